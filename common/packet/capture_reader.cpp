@@ -133,7 +133,7 @@ std::size_t CaptureReader::take_buffered_pcap_records(std::span<Frame> frames) {
 std::span<Frame> CaptureReader::next_batch(std::span<Frame> frames) {
   if (frames.empty() || !next(frames[0])) return {};
   std::size_t count = 1;
-  if (format_ == Format::kPcap) {
+  if (format_ == Format::pcap) {
     count += take_buffered_pcap_records(frames.subspan(1));
   } else {
     while (count < frames.size() && holds_packet_block()) read_block(frames[count++]);
@@ -142,15 +142,15 @@ std::span<Frame> CaptureReader::next_batch(std::span<Frame> frames) {
 }
 
 bool CaptureReader::next(Frame& frame) {
-  Step step = Step::kOther;
-  while (step == Step::kOther) {
+  Step step = Step::other;
+  while (step == Step::other) {
     switch (format_) {
-      case Format::kUnknown: step = read_file_header(); break;
-      case Format::kPcap: step = read_pcap_record(frame); break;
-      case Format::kPcapng: step = read_block(frame); break;
+      case Format::unknown: step = read_file_header(); break;
+      case Format::pcap: step = read_pcap_record(frame); break;
+      case Format::pcapng: step = read_block(frame); break;
     }
   }
-  return step == Step::kPacket;
+  return step == Step::packet;
 }
 
 CaptureReader::Step CaptureReader::read_file_header() {
@@ -158,33 +158,33 @@ CaptureReader::Step CaptureReader::read_file_header() {
   const auto magic = load_native<std::uint32_t>(&buffer_[at_]);
   if (!is_capture_magic(magic)) fail_not_a_capture();
   if (magic == pcapng::kSectionBlock) {
-    format_ = Format::kPcapng;
-    return Step::kOther;
+    format_ = Format::pcapng;
+    return Step::other;
   }
-  if (!buffer(kPcapFileHeader)) return Step::kEnd;
+  if (!buffer(kPcapFileHeader)) return Step::end;
   swapped_ = !is_pcap_magic(magic);
   pcap_tick_ns_ = word(at_) == kNanosecondMagic ? 1 : 1000;
   record_header_ = word(at_) == kLongRecordMagic ? 24 : 16;
   pcap_link_ = static_cast<LinkType>(word(at_ + 20) & 0xffff);
-  format_ = Format::kPcap;
+  format_ = Format::pcap;
   at_ += kPcapFileHeader;
-  return Step::kOther;
+  return Step::other;
 }
 
 CaptureReader::Step CaptureReader::read_pcap_record(Frame& frame) {
-  if (!buffer(record_header_)) return Step::kEnd;
+  if (!buffer(record_header_)) return Step::end;
   const std::uint32_t captured = word(at_ + 8);
   const bool implausible = captured == 0 || captured > kMaxCapturedLength;
   if (implausible && is_capture_magic(word(at_))) {  // The next of several joined files.
-    format_ = Format::kUnknown;
-    return Step::kOther;
+    format_ = Format::unknown;
+    return Step::other;
   }
   if (captured > kMaxCapturedLength) {
     fail_damaged(fmt::format("a packet claims {} bytes, over the limit of 1 MiB", captured));
   }
-  if (!buffer(record_header_ + captured)) return Step::kEnd;
+  if (!buffer(record_header_ + captured)) return Step::end;
   take_buffered_pcap_records({&frame, 1});
-  return Step::kPacket;
+  return Step::packet;
 }
 
 void CaptureReader::fail_not_a_capture() const {

@@ -52,9 +52,9 @@ class CaptureReader {
   [[nodiscard]] std::uint64_t lost() const { return lost_; }
 
  private:
-  enum class Format : std::uint8_t { kUnknown, kPcap, kPcapng };
+  enum class Format : std::uint8_t { unknown, pcap, pcapng };
   struct Interface {
-    LinkType link = LinkType::kEthernet;
+    LinkType link = LinkType::ethernet;
     std::uint32_t sample_rate = 1;
     std::uint32_t snap_length = 0;
     std::uint64_t ticks_per_second = 1'000'000;
@@ -69,7 +69,7 @@ class CaptureReader {
   [[nodiscard]] std::uint16_t half_word(std::size_t at) const;
   [[nodiscard]] std::uint64_t double_word(std::size_t at) const;
 
-  enum class Step : std::uint8_t { kPacket, kOther, kEnd };
+  enum class Step : std::uint8_t { packet, other, end };
 
   bool buffer(std::size_t length) { return end_ - at_ >= length || refill(length); }
   bool refill(std::size_t length);
@@ -99,11 +99,11 @@ class CaptureReader {
   std::size_t at_ = 0;  // The unread bytes are buffer_[at_, end_).
   std::size_t end_ = 0;
   std::uint64_t buffer_offset_ = 0;  // Of buffer_[0] in the input.
-  Format format_ = Format::kUnknown;
+  Format format_ = Format::unknown;
   bool swapped_ = false;
   bool ended_ = false;
   bool cut_ = false;
-  LinkType pcap_link_ = LinkType::kEthernet;
+  LinkType pcap_link_ = LinkType::ethernet;
   std::size_t record_header_ = 16;
   std::int64_t pcap_tick_ns_ = 1000;
   std::vector<Interface> interfaces_;

@@ -53,7 +53,7 @@ bool CaptureReader::holds_packet_block() const {
 }
 
 CaptureReader::Step CaptureReader::read_block(Frame& frame) {
-  if (!buffer(kBlockFraming)) return Step::kEnd;
+  if (!buffer(kBlockFraming)) return Step::end;
   const std::uint32_t type = word(at_);
   if (type == pcapng::kSectionBlock) {
     swapped_ = load_native<std::uint32_t>(&buffer_[at_ + 8]) != pcapng::kByteOrderMagic;
@@ -61,8 +61,8 @@ CaptureReader::Step CaptureReader::read_block(Frame& frame) {
     interfaces_.clear();
   } else if (type > 0xffff &&
              looks_like_capture({reinterpret_cast<const char*>(&buffer_[at_]), 4})) {
-    format_ = Format::kUnknown;
-    return Step::kOther;
+    format_ = Format::unknown;
+    return Step::other;
   }
   const std::uint32_t length = word(at_ + 4);
   const bool is_packet = type == pcapng::kPacketBlock || type == pcapng::kSimplePacketBlock ||
@@ -71,8 +71,8 @@ CaptureReader::Step CaptureReader::read_block(Frame& frame) {
   if (length < kBlockFraming || length % 4 != 0 || (wanted && length > kMaxBlockLength)) {
     fail_damaged(fmt::format("a block claims {} bytes", length));
   }
-  if (!wanted) return skip(length) ? Step::kOther : Step::kEnd;
-  if (!buffer(length)) return Step::kEnd;
+  if (!wanted) return skip(length) ? Step::other : Step::end;
+  if (!buffer(length)) return Step::end;
   if (word(at_ + length - 4) != length) fail_damaged("the two lengths of a block differ");
   if (type == pcapng::kInterfaceBlock) {
     read_interface(length);
@@ -82,7 +82,7 @@ CaptureReader::Step CaptureReader::read_block(Frame& frame) {
     read_packet_block(frame, type, length);
   }
   at_ += length;
-  return is_packet ? Step::kPacket : Step::kOther;
+  return is_packet ? Step::packet : Step::other;
 }
 
 void CaptureReader::read_interface(std::uint32_t length) {

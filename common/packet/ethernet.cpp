@@ -18,10 +18,10 @@ Bytes ethernet_around(Bytes ip_packet, int version, std::vector<std::uint8_t>& s
 }
 
 Frame as_ethernet(const Frame& frame, std::vector<std::uint8_t>& storage) {
-  if (frame.link == LinkType::kEthernet) return frame;
+  if (frame.link == LinkType::ethernet) return frame;
   const View view = decode(frame.bytes, frame.link);
   Frame result = frame;
-  result.link = LinkType::kEthernet;
+  result.link = LinkType::ethernet;
   result.bytes = ethernet_around(view.ip_bytes(), view.version, storage);
   const std::size_t not_captured = frame.wire_length - frame.bytes.size();
   result.wire_length = static_cast<std::uint32_t>(result.bytes.size() + not_captured);

@@ -20,7 +20,7 @@ class PcapngWriter {
     std::string application;  // Such as "xdpgen sample".
     std::string interface;    // Such as "eth0".
     std::uint32_t snap_length = 262144;
-    LinkType link = LinkType::kEthernet;
+    LinkType link = LinkType::ethernet;
     std::uint32_t sample_rate = 1;  // Of the interface block in the file's header.
   };
 

@@ -66,20 +66,20 @@ Layer after_nflog(Bytes bytes) {
 
 Layer after_link_header(Bytes bytes, LinkType link) {
   switch (link) {
-    case LinkType::kEthernet: return after_ethernet(bytes, 0);
-    case LinkType::kLinuxSll: return typed_at(bytes, 14, 16);
-    case LinkType::kLinuxSll2: return typed_at(bytes, 0, 20);
-    case LinkType::kCiscoHdlc: return typed_at(bytes, 2, 4);
-    case LinkType::kNull:
-    case LinkType::kLoop: return by_ip_version(bytes, 4);
-    case LinkType::kRaw:
-    case LinkType::kRawBsd:
-    case LinkType::kRawOpenBsd:
-    case LinkType::kIpv4:
-    case LinkType::kIpv6: return by_ip_version(bytes, 0);
-    case LinkType::kPpp:
-    case LinkType::kPppHdlc: return after_ppp(bytes, 0);
-    case LinkType::kNflog: return after_nflog(bytes);
+    case LinkType::ethernet: return after_ethernet(bytes, 0);
+    case LinkType::linux_sll: return typed_at(bytes, 14, 16);
+    case LinkType::linux_sll2: return typed_at(bytes, 0, 20);
+    case LinkType::cisco_hdlc: return typed_at(bytes, 2, 4);
+    case LinkType::null:
+    case LinkType::loop: return by_ip_version(bytes, 4);
+    case LinkType::raw:
+    case LinkType::raw_bsd:
+    case LinkType::raw_openbsd:
+    case LinkType::ipv4:
+    case LinkType::ipv6: return by_ip_version(bytes, 0);
+    case LinkType::ppp:
+    case LinkType::ppp_hdlc: return after_ppp(bytes, 0);
+    case LinkType::nflog: return after_nflog(bytes);
   }
   return {};
 }
@@ -145,17 +145,17 @@ Layer skip_link_layers(Bytes bytes, Layer layer) {
 }
 
 [[gnu::always_inline]] inline Transport find_transport(const View& view) {
-  if (!view.is_ip() || view.fragment_offset != 0) return Transport::kNone;
+  if (!view.is_ip() || view.fragment_offset != 0) return Transport::none;
   const auto if_present = [&](std::uint32_t length, Transport transport) {
-    return view.transport_offset + length <= view.size ? transport : Transport::kNone;
+    return view.transport_offset + length <= view.size ? transport : Transport::none;
   };
-  if (view.protocol == kProtocolUdp) return if_present(8, Transport::kUdp);
-  if (view.protocol == kProtocolTcp) return if_present(20, Transport::kTcp);
-  if (view.protocol == kProtocolIcmp && view.version == 4) return if_present(4, Transport::kIcmp);
+  if (view.protocol == kProtocolUdp) return if_present(8, Transport::udp);
+  if (view.protocol == kProtocolTcp) return if_present(20, Transport::tcp);
+  if (view.protocol == kProtocolIcmp && view.version == 4) return if_present(4, Transport::icmp);
   if (view.protocol == kProtocolIcmpv6 && view.version == 6) {
-    return if_present(4, Transport::kIcmpv6);
+    return if_present(4, Transport::icmpv6);
   }
-  return Transport::kNone;
+  return Transport::none;
 }
 
 [[gnu::always_inline]] inline View read_ip(Bytes bytes, Layer layer, bool wrapped) {
@@ -200,7 +200,7 @@ Layer inside_tunnel(Bytes bytes, const View& outer) {
   if (outer.protocol == kProtocolGre) return inside_gre(bytes, at);
   if (outer.protocol == 4) return {kEtherIpv4, at};
   if (outer.protocol == 41) return {kEtherIpv6, at};
-  const bool vxlan = outer.transport == Transport::kUdp && holds(bytes, at, 16) &&
+  const bool vxlan = outer.transport == Transport::udp && holds(bytes, at, 16) &&
                      (outer.destination_port() == 4789 || outer.destination_port() == 8472) &&
                      (bytes[at + 8] & 0x08) != 0;
   return vxlan ? after_ethernet(bytes, at + 16) : Layer{};
@@ -208,7 +208,7 @@ Layer inside_tunnel(Bytes bytes, const View& outer) {
 
 [[gnu::noinline]] View decode_deep(Bytes bytes, Layer layer, Unwrap unwrap) {
   View view = read_ip(bytes, skip_link_layers(bytes, layer), !is_ip_layer(layer));
-  for (int i = 0; unwrap == Unwrap::kTunnels && i < kMaxTunnels; ++i) {
+  for (int i = 0; unwrap == Unwrap::tunnels && i < kMaxTunnels; ++i) {
     const View inner = read_ip(bytes, skip_link_layers(bytes, inside_tunnel(bytes, view)), true);
     if (!inner.is_ip()) break;
     view = inner;
@@ -220,11 +220,11 @@ Layer inside_tunnel(Bytes bytes, const View& outer) {
 
 View decode(Bytes bytes, LinkType link, Unwrap unwrap) {
   Layer layer =
-      link == LinkType::kEthernet ? after_ethernet(bytes, 0) : after_link_header(bytes, link);
+      link == LinkType::ethernet ? after_ethernet(bytes, 0) : after_link_header(bytes, link);
   for (int i = 0; !is_ip_layer(layer) && i < kMaxVlanTags && is_vlan(layer.type); ++i) {
     layer = typed_at(bytes, layer.offset + 2, layer.offset + 4);
   }
-  if (unwrap == Unwrap::kTunnels || (unwrap == Unwrap::kLink && !is_ip_layer(layer))) {
+  if (unwrap == Unwrap::tunnels || (unwrap == Unwrap::link && !is_ip_layer(layer))) {
     return decode_deep(bytes, layer, unwrap);
   }
   return read_ip(bytes, layer, false);
@@ -232,20 +232,20 @@ View decode(Bytes bytes, LinkType link, Unwrap unwrap) {
 
 bool is_supported(LinkType link) {
   switch (link) {
-    case LinkType::kNull:
-    case LinkType::kEthernet:
-    case LinkType::kPpp:
-    case LinkType::kRawBsd:
-    case LinkType::kRawOpenBsd:
-    case LinkType::kPppHdlc:
-    case LinkType::kRaw:
-    case LinkType::kCiscoHdlc:
-    case LinkType::kLoop:
-    case LinkType::kLinuxSll:
-    case LinkType::kIpv4:
-    case LinkType::kIpv6:
-    case LinkType::kNflog:
-    case LinkType::kLinuxSll2: return true;
+    case LinkType::null:
+    case LinkType::ethernet:
+    case LinkType::ppp:
+    case LinkType::raw_bsd:
+    case LinkType::raw_openbsd:
+    case LinkType::ppp_hdlc:
+    case LinkType::raw:
+    case LinkType::cisco_hdlc:
+    case LinkType::loop:
+    case LinkType::linux_sll:
+    case LinkType::ipv4:
+    case LinkType::ipv6:
+    case LinkType::nflog:
+    case LinkType::linux_sll2: return true;
   }
   return false;
 }

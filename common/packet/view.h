@@ -42,13 +42,13 @@ inline constexpr std::uint8_t kTcpRst = 0x04;
 inline constexpr std::uint8_t kTcpPush = 0x08;
 inline constexpr std::uint8_t kTcpAck = 0x10;
 
-enum class Transport : std::uint8_t { kNone, kTcp, kUdp, kIcmp, kIcmpv6 };
+enum class Transport : std::uint8_t { none, tcp, udp, icmp, icmpv6 };
 
 // How far decode() digs for the IP header. Each level includes those before it.
 enum class Unwrap : std::uint8_t {
-  kVlan,     // What the XDP program sees.
-  kLink,     // Also MPLS, PPPoE, LLC/SNAP and any number of VLAN tags.
-  kTunnels,  // Also GRE, ERSPAN, VXLAN and IP in IP: the innermost IP packet.
+  vlan,     // What the XDP program sees.
+  link,     // Also MPLS, PPPoE, LLC/SNAP and any number of VLAN tags.
+  tunnels,  // Also GRE, ERSPAN, VXLAN and IP in IP: the innermost IP packet.
 };
 
 // Points into the frame's bytes. Offsets count from the frame's start.
@@ -60,30 +60,30 @@ struct View {
   std::uint16_t fragment_offset = 0;   // In units of 8 bytes.
   std::uint8_t version = 0;            // 4, 6, or 0 when the frame is not IP.
   std::uint8_t protocol = 0;
-  Transport transport = Transport::kNone;
+  Transport transport = Transport::none;
   bool fragmented = false;
-  bool wrapped = false;  // Found only by digging deeper than Unwrap::kVlan.
+  bool wrapped = false;  // Found only by digging deeper than Unwrap::vlan.
 
   [[nodiscard]] bool is_ip() const { return version != 0; }
   [[nodiscard]] bool has_ports() const {
-    return transport == Transport::kTcp || transport == Transport::kUdp;
+    return transport == Transport::tcp || transport == Transport::udp;
   }
   [[nodiscard]] bool has_icmp() const {
-    return transport == Transport::kIcmp || transport == Transport::kIcmpv6;
+    return transport == Transport::icmp || transport == Transport::icmpv6;
   }
   // ICMPv6 types 133 to 137, which no rule may drop.
   [[nodiscard]] bool is_neighbour_discovery() const {
-    return transport == Transport::kIcmpv6 && icmp_type() >= 133 && icmp_type() <= 137;
+    return transport == Transport::icmpv6 && icmp_type() >= 133 && icmp_type() <= 137;
   }
 
   // Each runs to the end of the bytes, and is empty when the packet lacks that part.
   [[nodiscard]] Bytes ip_bytes() const { return is_ip() ? from(ip_offset) : Bytes{}; }
   [[nodiscard]] Bytes transport_bytes() const {
-    return transport == Transport::kNone ? Bytes{} : from(transport_offset);
+    return transport == Transport::none ? Bytes{} : from(transport_offset);
   }
   [[nodiscard]] Bytes payload() const {
-    if (transport == Transport::kUdp) return from(transport_offset + 8);
-    if (transport != Transport::kTcp || tcp_header_length() < 20) return {};
+    if (transport == Transport::udp) return from(transport_offset + 8);
+    if (transport != Transport::tcp || tcp_header_length() < 20) return {};
     return from(transport_offset + tcp_header_length());
   }
 
@@ -134,7 +134,7 @@ struct View {
 };
 
 // Never allocates, throws or reads outside `bytes`.
-View decode(Bytes bytes, LinkType link = LinkType::kEthernet, Unwrap unwrap = Unwrap::kVlan);
+View decode(Bytes bytes, LinkType link = LinkType::ethernet, Unwrap unwrap = Unwrap::vlan);
 
 // Whether decode() knows the link type at all.
 bool is_supported(LinkType link);

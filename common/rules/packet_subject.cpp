@@ -39,21 +39,21 @@ std::optional<std::uint32_t> tcp_number(const View& view, PacketField field) {
 
 std::optional<std::uint32_t> transport_number(const View& view, PacketField field) {
   switch (view.transport) {
-    case Transport::kTcp: return tcp_number(view, field);
-    case Transport::kUdp:
+    case Transport::tcp: return tcp_number(view, field);
+    case Transport::udp:
       if (field == PacketField::udp_srcport) return view.source_port();
       if (field == PacketField::udp_dstport) return view.destination_port();
       if (field == PacketField::udp_length) return view.udp_length();
       break;
-    case Transport::kIcmp:
+    case Transport::icmp:
       if (field == PacketField::icmp_type) return view.icmp_type();
       if (field == PacketField::icmp_code) return view.icmp_code();
       break;
-    case Transport::kIcmpv6:
+    case Transport::icmpv6:
       if (field == PacketField::icmpv6_type) return view.icmp_type();
       if (field == PacketField::icmpv6_code) return view.icmp_code();
       break;
-    case Transport::kNone: break;
+    case Transport::none: break;
   }
   return std::nullopt;
 }
@@ -66,12 +66,12 @@ packet::Bytes packet_bytes(const View& view, PacketField field) {
     case PacketField::ip_src: return view.source();
     case PacketField::ip_dst: return view.destination();
     case PacketField::ip: return view.ip_bytes();
-    case PacketField::tcp: return of(Transport::kTcp, view.transport_bytes());
-    case PacketField::udp: return of(Transport::kUdp, view.transport_bytes());
-    case PacketField::icmp: return of(Transport::kIcmp, view.transport_bytes());
-    case PacketField::icmpv6: return of(Transport::kIcmpv6, view.transport_bytes());
-    case PacketField::tcp_payload: return of(Transport::kTcp, view.payload());
-    default: return of(Transport::kUdp, view.payload());
+    case PacketField::tcp: return of(Transport::tcp, view.transport_bytes());
+    case PacketField::udp: return of(Transport::udp, view.transport_bytes());
+    case PacketField::icmp: return of(Transport::icmp, view.transport_bytes());
+    case PacketField::icmpv6: return of(Transport::icmpv6, view.transport_bytes());
+    case PacketField::tcp_payload: return of(Transport::tcp, view.payload());
+    default: return of(Transport::udp, view.payload());
   }
 }
 
@@ -106,7 +106,7 @@ void PacketSubject::reset(const packet::Frame& frame, const View& decoded) {
 bool PacketSubject::matches(const Match& match) {
   if (always_passes()) return false;
   if (!match.filter) return expr::holds(*match.expression, *this);
-  if (frame_.link == packet::LinkType::kEthernet && !view_.wrapped) {
+  if (frame_.link == packet::LinkType::ethernet && !view_.wrapped) {
     return match.filter->matches(frame_.bytes, frame_.wire_length);
   }
   const packet::Bytes plain = packet::ethernet_around(view_.ip_bytes(), view_.version, ethernet_);

@@ -17,7 +17,7 @@ class PacketSubject final : public expr::Subject {
   PacketSubject() : Subject(scheme()) {}
 
   // The frame's bytes must stay valid until the next reset.
-  void reset(const packet::Frame& frame, packet::Unwrap unwrap = packet::Unwrap::kVlan);
+  void reset(const packet::Frame& frame, packet::Unwrap unwrap = packet::Unwrap::vlan);
   void reset(const packet::Frame& frame, const packet::View& decoded);
 
   // Not IP, or IPv6 neighbour discovery: no rule applies to such a frame.

@@ -15,7 +15,7 @@ void declare_scan_options(Command& command, Options& options) {
   command.option("--name", "NAME", options.name,
                  "The ruleset's name (default fpscan; with --watch, fpscan@HOSTNAME)");
   command.choice("--format", "FORMAT", options.format,
-                 {{"text", Format::kText}, {"json", Format::kJson}, {"html", Format::kHtml}},
+                 {{"text", Format::text}, {"json", Format::json}, {"html", Format::html}},
                  "What to print (default text on a terminal, otherwise json)");
   command.flag("--exit-code", options.exit_code, "Exit 1 if a flood is found");
   command.option("--log-format", "FORMAT", options.log_format,

@@ -18,7 +18,7 @@ std::string Options::ruleset_name() const {
 }
 
 Format Options::output_format() const {
-  return format.value_or(out::is_terminal() ? Format::kText : Format::kJson);
+  return format.value_or(out::is_terminal() ? Format::text : Format::json);
 }
 
 void Options::check() const {
@@ -39,7 +39,7 @@ void Options::check() const {
   refuse_if(hold && !is_watching(), "--hold", "only a watcher holds rules", "add --watch");
   refuse_if(hold && *hold < std::chrono::seconds(1), "--hold",
             "rules held under a second would flap", "use 1s or more");
-  refuse_if(is_watching() && format == Format::kHtml, "--format",
+  refuse_if(is_watching() && format == Format::html, "--format",
             "a report needs a whole capture, and a watch has no end",
             "save a capture, then run 'fpscan --format html FILE'");
   refuse_if(!is_live() && reads_stdin(baselines) && reads_stdin(inputs), "--baseline",

@@ -48,7 +48,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }  // namespace
 
 SamplerOptions sampler_options(const Options& options) {
-  SamplerOptions result{.unwrap = options.decap ? packet::Unwrap::kTunnels : packet::Unwrap::kLink};
+  SamplerOptions result{.unwrap = options.decap ? packet::Unwrap::tunnels : packet::Unwrap::link};
   if (!options.allow.empty() || !options.allow_filters.empty()) {
     result.is_allowed = [list = std::make_shared<AllowList>(options)](const packet::Frame& frame,
                                                                       const packet::View& view) {

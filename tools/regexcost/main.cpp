@@ -25,13 +25,13 @@ void declare_sources(Command& command, Sources& sources) {
   command.option("--path", "PATH", sources.paths,
                  "Where the patterns are in JSON, YAML or TOML; may be repeated");
   command.choice("--type", "TYPE", sources.type,
-                 {{"lines", FileType::kLines},
-                  {"jsonl", FileType::kJsonLines},
-                  {"modsecurity", FileType::kModSecurity},
-                  {"nginx", FileType::kNginx},
-                  {"json", FileType::kJson},
-                  {"yaml", FileType::kYaml},
-                  {"toml", FileType::kToml}},
+                 {{"lines", FileType::lines},
+                  {"jsonl", FileType::json_lines},
+                  {"modsecurity", FileType::modsecurity},
+                  {"nginx", FileType::nginx},
+                  {"json", FileType::json},
+                  {"yaml", FileType::yaml},
+                  {"toml", FileType::toml}},
                  "What the files hold, if their names and content do not show it");
   command.operand("FILE|DIR", sources.files,
                   "Files or directories with patterns (default standard input)");
@@ -61,7 +61,7 @@ int run(int argc, char** argv) {
   command.option("--length", "SIZE", options.length, parse_size,
                  "The input length at which to give the cost (default 8K)");
   command.choice("--engine", "ENGINE", options.engine,
-                 {{"pcre2", Engine::kPcre2}, {"re2", Engine::kRe2}},
+                 {{"pcre2", Engine::pcre2}, {"re2", Engine::re2}},
                  "Judge every pattern on this engine (default re2 for rulesets, else pcre2)");
   command.flag("--no-optimize", options.no_optimize,
                "Measure plain backtracking, without PCRE2's optimisations");

@@ -16,7 +16,7 @@ inline constexpr std::int64_t kCaptureStartNs = 1'700'000'000'000'000'000;
 class PcapBuilder {
  public:
   explicit PcapBuilder(std::uint32_t snap_length = 262144,
-                       packet::LinkType link = packet::LinkType::kEthernet);
+                       packet::LinkType link = packet::LinkType::ethernet);
 
   // `seconds` counts from kCaptureStartNs.
   PcapBuilder& add(packet::Bytes frame, double seconds = 0);
@@ -41,7 +41,7 @@ struct StoredFrame {
   std::int64_t time_ns = 0;
   std::uint32_t wire_length = 0;
   std::uint32_t sample_rate = 1;
-  packet::LinkType link = packet::LinkType::kEthernet;
+  packet::LinkType link = packet::LinkType::ethernet;
 };
 
 StoredFrame stored(const packet::Frame& frame);

@@ -122,7 +122,7 @@ Flow flow_of_packet(const packet::View& view) {
   const auto address = view.version == 6 ? IpAddress::from_v6_bytes : IpAddress::from_v4_bytes;
   const Flow flow{{address(view.source().data()), view.source_port()},
                   {address(view.destination().data()), view.destination_port()},
-                  view.transport == packet::Transport::kUdp};
+                  view.transport == packet::Transport::udp};
   const bool handshake = !flow.udp && (view.tcp_flags() & packet::kTcpSyn) != 0;
   const bool reply =
       handshake ? (view.tcp_flags() & packet::kTcpAck) != 0 : flow.client.port < flow.vip.port;
@@ -134,7 +134,7 @@ std::vector<Flow> read_capture_flows(Input& input, const std::vector<Endpoint>& 
   std::set<Flow> seen;
   packet::CaptureReader reader(input);
   for (packet::Frame frame; reader.next(frame);) {
-    const packet::View view = packet::decode(frame.bytes, frame.link, packet::Unwrap::kLink);
+    const packet::View view = packet::decode(frame.bytes, frame.link, packet::Unwrap::link);
     if (!view.has_ports()) continue;
     const auto flow = toward_vip(flow_of_packet(view), vips);
     if (flow && seen.insert(std::min(*flow, reversed(*flow))).second) flows.push_back(*flow);

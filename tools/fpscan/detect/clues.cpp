@@ -35,26 +35,26 @@ double tcp_flags_prior(std::uint32_t flags) {
 
 double value_prior(Field field, std::uint32_t value, bool tcp) {
   switch (field) {
-    case Field::kFragmented: return value != 0 ? 0.005 : 1;
-    case Field::kTcpFlags: return tcp_flags_prior(value);
-    case Field::kIcmpType: return 0.1;
-    case Field::kSourcePort:
+    case Field::fragmented: return value != 0 ? 0.005 : 1;
+    case Field::tcp_flags: return tcp_flags_prior(value);
+    case Field::icmp_type: return 0.1;
+    case Field::source_port:
       return tcp || value == 53 || value == 123 || value == 443 ? 0.1 : 0.003;
-    case Field::kLength: return tcp && (value <= 84 || value >= 1400) ? 0.3 : 0.005;
-    case Field::kTcpSequence: return 0.001;
-    case Field::kIpId: return value == 0 ? 0.3 : 0.001;
-    case Field::kTcpWindow:
-    case Field::kTtl: return 0.2;
-    case Field::kDestinationPort: return 0.5;
-    case Field::kIcmpCode:
-    case Field::kTcpHeaderLength:
-    case Field::kDontFragment: return 1;
+    case Field::length: return tcp && (value <= 84 || value >= 1400) ? 0.3 : 0.005;
+    case Field::tcp_sequence: return 0.001;
+    case Field::ip_id: return value == 0 ? 0.3 : 0.001;
+    case Field::tcp_window:
+    case Field::ttl: return 0.2;
+    case Field::destination_port: return 0.5;
+    case Field::icmp_code:
+    case Field::tcp_header_length:
+    case Field::dont_fragment: return 1;
     default: return 0.01;
   }
 }
 
 double condition_prior(const Condition& condition, std::optional<std::uint8_t> protocol) {
-  if (condition.is_range) return condition.field == Field::kLength ? 0.15 : 1;
+  if (condition.is_range) return condition.field == Field::length ? 0.15 : 1;
   double prior = 0;
   for (const std::uint32_t value : condition.values) {
     prior += value_prior(condition.field, value, protocol == packet::kProtocolTcp);
@@ -65,13 +65,13 @@ double condition_prior(const Condition& condition, std::optional<std::uint8_t> p
 // Nothing for a field that is not used for the purpose.
 std::optional<double> penalty_for(Field field, Clues::Purpose purpose, const Fingerprint& start) {
   // Flags name a TCP vector; its ports and lengths are often several, and are added as sets.
-  if (purpose == Clues::Purpose::kIdentify && start.protocol == packet::kProtocolTcp &&
-      (field == Field::kSourcePort || field == Field::kLength)) {
+  if (purpose == Clues::Purpose::identify && start.protocol == packet::kProtocolTcp &&
+      (field == Field::source_port || field == Field::length)) {
     return 0.25;
   }
-  if (field <= Field::kDestinationPort) return 0.001;
-  if (purpose == Clues::Purpose::kNarrow) return field == Field::kLength ? 0.001 : 0.008;
-  if (field == Field::kLength) return 0.02;
+  if (field <= Field::destination_port) return 0.001;
+  if (purpose == Clues::Purpose::narrow) return field == Field::length ? 0.001 : 0.008;
+  if (field == Field::length) return 0.02;
   // Different vectors often share their filler bytes.
   return is_payload(field) ? std::optional(0.7) : std::nullopt;
 }
@@ -100,12 +100,12 @@ Clues::Clues(const Scene& scene, const Fingerprint& start, const Bitset& focus, 
     const auto field = static_cast<Field>(number);
     if (penalty_for(field, purpose, start) && !start.exactly(field)) add_values(field, tallied);
   }
-  if (purpose == Purpose::kNarrow) {
-    for (const Field field : {Field::kLength, Field::kTtl}) {
+  if (purpose == Purpose::narrow) {
+    for (const Field field : {Field::length, Field::ttl}) {
       if (start.find(field) != nullptr) continue;
       if (auto range = shared_range(scene, focus, field)) add(std::move(*range));
     }
-    for (const Field field : {Field::kSourcePort, Field::kLength, Field::kTcpWindow}) {
+    for (const Field field : {Field::source_port, Field::length, Field::tcp_window}) {
       if (start.find(field) != nullptr) continue;
       auto set = shared_values(scene, focus, field, 8, 0.99);
       if (!set || set->values.size() == 1) continue;
@@ -122,9 +122,9 @@ void Clues::add_values(Field field, const Bitset& focus) {
   for (const Tally::Entry& entry : tally.heaviest(kValuesPerField)) {
     if (entry.weight < min_share_ * total || entry.count < 3) break;
     Condition condition{field, {static_cast<std::uint32_t>(entry.key)}};
-    if (field == Field::kLength && !stands_out(tally, entry)) continue;
+    if (field == Field::length && !stands_out(tally, entry)) continue;
     const bool one_senders_port =
-        field == Field::kSourcePort && entry.weight < total / 2 &&
+        field == Field::source_port && entry.weight < total / 2 &&
         scene_.tally_sources(scene_.select(focus, condition)).entries().size() < 3;
     if (!one_senders_port) add(std::move(condition));
   }
@@ -153,7 +153,7 @@ void Clues::add_sources(const Bitset& focus) {
   items_.push_back({.field = kFieldCount,
                     .members = scene_.select(among_, sources_),
                     .prior = kSourceListPrior,
-                    .penalty = purpose_ == Purpose::kIdentify ? 0.8 : 0.05});
+                    .penalty = purpose_ == Purpose::identify ? 0.8 : 0.05});
 }
 
 Fingerprint Clues::applied(const miner::Pattern& pattern) const {
@@ -220,8 +220,8 @@ std::optional<Condition> shared_range(const Scene& scene, const Bitset& among, F
   const std::int64_t margin = 4 * (value(high) - value(low)) / static_cast<int>(among.count());
   const std::int64_t first = std::max<std::int64_t>(value(low) - margin, 0);
   const std::int64_t last =
-      std::min<std::int64_t>(value(high) + margin, field == Field::kTtl ? 255 : 65535);
-  if (first >= last || (field == Field::kLength && first < 200 && last - first > 1000)) {
+      std::min<std::int64_t>(value(high) + margin, field == Field::ttl ? 255 : 65535);
+  if (first >= last || (field == Field::length && first < 200 && last - first > 1000)) {
     return std::nullopt;
   }
   return Condition{

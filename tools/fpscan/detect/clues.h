@@ -12,8 +12,8 @@ namespace edgeutils::fpscan {
 class Clues {
  public:
   enum class Purpose : std::uint8_t {
-    kIdentify,  // Tell one vector from the others: ports, flags, length and the like.
-    kNarrow,    // Tell one vector from users: any field, and ranges too.
+    identify,  // Tell one vector from the others: ports, flags, length and the like.
+    narrow,    // Tell one vector from users: any field, and ranges too.
   };
 
   // Takes the values that at least `min_share` of `focus` have, and looks for them in `among`.

@@ -22,13 +22,13 @@ class Investigation {
   Investigation(const Scene& scene, const DetectorOptions& options)
       : scene_(scene),
         options_(options),
-        lookups_(scene.with_role(Role::kLookup)),
-        spare_(scene.baseline() | scene.with_role(Role::kConversation) |
-               scene.with_role(Role::kStream)) {}
+        lookups_(scene.with_role(Role::lookup)),
+        spare_(scene.baseline() | scene.with_role(Role::conversation) |
+               scene.with_role(Role::stream)) {}
 
   std::vector<Measured> run() {
     spare_ |= lookups_;
-    examine(scene_.with_role(Role::kSuspect), false);
+    examine(scene_.with_role(Role::suspect), false);
     if (scene_.weights().of(lookups_) > scene_.weights().of(scene_.live()) / 10) {
       spare_ -= lookups_;
       examine(lookups_, true);
@@ -77,12 +77,12 @@ class Investigation {
 // A SYN with options, as operating systems send them, and nothing odd in the fingerprint.
 bool resembles_any_handshake(const Scene& scene, const Candidate& candidate) {
   const Fingerprint& fingerprint = candidate.fingerprint;
-  if (fingerprint.exactly(Field::kTcpFlags) != std::uint32_t{packet::kTcpSyn} ||
-      !fingerprint.sources.empty() || fingerprint.find(Field::kTcpSequence) != nullptr ||
-      fingerprint.find(Field::kSourcePort) != nullptr) {
+  if (fingerprint.exactly(Field::tcp_flags) != std::uint32_t{packet::kTcpSyn} ||
+      !fingerprint.sources.empty() || fingerprint.find(Field::tcp_sequence) != nullptr ||
+      fingerprint.find(Field::source_port) != nullptr) {
     return false;
   }
-  const Condition with_options{Field::kTcpHeaderLength, {32, 60}, true};
+  const Condition with_options{Field::tcp_header_length, {32, 60}, true};
   return scene.select(candidate.members, with_options).count() > candidate.members.count() / 100;
 }
 
@@ -96,7 +96,7 @@ std::string reason_to_limit(const Scene& scene, const Measured& group, const Bit
   // Unless we have seen users who could have been hit, that none was hit means nothing.
   Fingerprint peers{.protocol = candidate.fingerprint.protocol};
   if (resembles_any_handshake(scene, candidate)) {
-    peers.set({Field::kTcpFlags, {packet::kTcpSyn}});
+    peers.set({Field::tcp_flags, {packet::kTcpSyn}});
     if (scene.select(spare, peers).count() >= 10) return "";
     return "it looks like users' own SYNs, and too few of those were seen to tell them apart";
   }
@@ -125,10 +125,10 @@ RateLimit limit_for(const Scene& scene, const Measured& group, std::string reaso
 // Only a first fragment has ports, so no rule names them; the name can.
 std::string name_for(const Scene& scene, const Measured& group) {
   Fingerprint named = group.candidate.fingerprint;
-  if (named.exactly(Field::kFragmented) == 1U) {
+  if (named.exactly(Field::fragmented) == 1U) {
     const Bitset firsts =
         group.candidate.members.filtered([&](std::size_t i) { return scene[i].is_udp(); });
-    if (auto port = shared_values(scene, firsts, Field::kSourcePort, 1, 0.9))
+    if (auto port = shared_values(scene, firsts, Field::source_port, 1, 0.9))
       named.set(std::move(*port));
   }
   return name_of(named, group.traits.sources >= 10);

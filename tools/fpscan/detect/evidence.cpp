@@ -72,7 +72,7 @@ Report describe(std::span<const FloodVector> vectors, std::span<const Sample> sa
     Tally draws_by_source(samples.size());
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const Sample& sample = samples[i];
-      if (covered[i] || sample.role == Role::kConversation || sample.out_of_reach ||
+      if (covered[i] || sample.role == Role::conversation || sample.out_of_reach ||
           !vector.fingerprint.matches(sample)) {
         continue;
       }

@@ -17,7 +17,7 @@ constexpr std::array<std::uint8_t, 13> kEverydayProtocols = {1,  2,  4,  6,  17,
 
 int payload_offset(Field field) {
   constexpr std::array<int, 5> kOffsets = {0, 2, 4, 8, 12};
-  return kOffsets[static_cast<int>(field) - static_cast<int>(Field::kPayload0)];
+  return kOffsets[static_cast<int>(field) - static_cast<int>(Field::payload0)];
 }
 
 std::string protocol_word(std::uint8_t protocol) {
@@ -33,25 +33,25 @@ std::string protocol_word(std::uint8_t protocol) {
 
 std::string field_name(Field field, const std::string& protocol) {
   switch (field) {
-    case Field::kFragmented: return "ip.fragmented";
-    case Field::kTcpFlags: return "tcp.flags";
-    case Field::kIcmpType: return protocol + ".type";
-    case Field::kIcmpCode: return protocol + ".code";
-    case Field::kSourcePort: return protocol + ".srcport";
-    case Field::kDestinationPort: return protocol + ".dstport";
-    case Field::kLength: return "ip.len";
-    case Field::kTcpHeaderLength: return "tcp.hdr_len";
-    case Field::kTcpWindow: return "tcp.window_size_value";
-    case Field::kTcpSequence: return "tcp.seq_raw";
-    case Field::kIpId: return "ip.id";
-    case Field::kDontFragment: return "ip.flags.df";
-    case Field::kTtl: return "ip.ttl";
+    case Field::fragmented: return "ip.fragmented";
+    case Field::tcp_flags: return "tcp.flags";
+    case Field::icmp_type: return protocol + ".type";
+    case Field::icmp_code: return protocol + ".code";
+    case Field::source_port: return protocol + ".srcport";
+    case Field::destination_port: return protocol + ".dstport";
+    case Field::length: return "ip.len";
+    case Field::tcp_header_length: return "tcp.hdr_len";
+    case Field::tcp_window: return "tcp.window_size_value";
+    case Field::tcp_sequence: return "tcp.seq_raw";
+    case Field::ip_id: return "ip.id";
+    case Field::dont_fragment: return "ip.flags.df";
+    case Field::ttl: return "ip.ttl";
     default: return fmt::format("{}.payload[{}:4]", protocol, payload_offset(field));
   }
 }
 
 std::string value_text(Field field, std::uint32_t value) {
-  if (field == Field::kTcpFlags) return fmt::format("0x{:02x}", value);
+  if (field == Field::tcp_flags) return fmt::format("0x{:02x}", value);
   if (!is_payload(field)) return std::to_string(value);
   return fmt::format("{:02x}:{:02x}:{:02x}:{:02x}", value >> 24, value >> 16 & 0xff,
                      value >> 8 & 0xff, value & 0xff);
@@ -64,7 +64,7 @@ std::string one_of(const std::string& name, const std::vector<std::string>& valu
 
 std::string condition_text(const Condition& condition, const std::string& protocol) {
   const std::string name = field_name(condition.field, protocol);
-  if (condition.field == Field::kFragmented || condition.field == Field::kDontFragment) {
+  if (condition.field == Field::fragmented || condition.field == Field::dont_fragment) {
     return (condition.values[0] != 0 ? "" : "not ") + name;
   }
   if (condition.is_range) {
@@ -102,12 +102,12 @@ std::string path_mtu_exception(const Fingerprint& fingerprint) {
     const Condition* condition = fingerprint.find(field);
     return condition == nullptr || condition->accepts(value);
   };
-  if (fingerprint.protocol == packet::kProtocolIcmp && may_be(Field::kIcmpType, 3) &&
-      may_be(Field::kIcmpCode, 4)) {
+  if (fingerprint.protocol == packet::kProtocolIcmp && may_be(Field::icmp_type, 3) &&
+      may_be(Field::icmp_code, 4)) {
     return "not (icmp.type == 3 and icmp.code == 4)";
   }
   const bool too_big =
-      fingerprint.protocol == packet::kProtocolIcmpv6 && may_be(Field::kIcmpType, 2);
+      fingerprint.protocol == packet::kProtocolIcmpv6 && may_be(Field::icmp_type, 2);
   return too_big ? "not icmpv6.type == 2" : "";
 }
 
@@ -123,19 +123,19 @@ std::optional<std::uint32_t> value_of(const Sample& sample, Field field) {
   };
   const bool has_ports = sample.is_tcp() || sample.is_udp();
   switch (field) {
-    case Field::kFragmented: return sample.fragmented ? 1 : 0;
-    case Field::kTcpFlags: return when(sample.is_tcp(), sample.tcp_flags);
-    case Field::kIcmpType: return when(sample.is_icmp(), sample.icmp_type);
-    case Field::kIcmpCode: return when(sample.is_icmp(), sample.icmp_code);
-    case Field::kSourcePort: return when(has_ports, sample.source_port);
-    case Field::kDestinationPort: return when(has_ports, sample.destination_port);
-    case Field::kLength: return sample.length;
-    case Field::kTcpHeaderLength: return when(sample.is_tcp(), sample.tcp_header_length);
-    case Field::kTcpWindow: return when(sample.is_tcp(), sample.tcp_window);
-    case Field::kTcpSequence: return when(sample.is_tcp(), sample.tcp_sequence);
-    case Field::kIpId: return when(!sample.source.is_v6, sample.ip_id);
-    case Field::kDontFragment: return when(!sample.source.is_v6, sample.dont_fragment ? 1 : 0);
-    case Field::kTtl: return sample.ttl;
+    case Field::fragmented: return sample.fragmented ? 1 : 0;
+    case Field::tcp_flags: return when(sample.is_tcp(), sample.tcp_flags);
+    case Field::icmp_type: return when(sample.is_icmp(), sample.icmp_type);
+    case Field::icmp_code: return when(sample.is_icmp(), sample.icmp_code);
+    case Field::source_port: return when(has_ports, sample.source_port);
+    case Field::destination_port: return when(has_ports, sample.destination_port);
+    case Field::length: return sample.length;
+    case Field::tcp_header_length: return when(sample.is_tcp(), sample.tcp_header_length);
+    case Field::tcp_window: return when(sample.is_tcp(), sample.tcp_window);
+    case Field::tcp_sequence: return when(sample.is_tcp(), sample.tcp_sequence);
+    case Field::ip_id: return when(!sample.source.is_v6, sample.ip_id);
+    case Field::dont_fragment: return when(!sample.source.is_v6, sample.dont_fragment ? 1 : 0);
+    case Field::ttl: return sample.ttl;
     default:
       const int offset = payload_offset(field);
       return when(has_ports && offset + 4 <= sample.head_size, sample.word_at(offset));

@@ -11,28 +11,28 @@ namespace edgeutils::fpscan {
 
 // In the order in which an expression names them.
 enum class Field : std::uint8_t {
-  kFragmented,
-  kTcpFlags,
-  kIcmpType,
-  kIcmpCode,
-  kSourcePort,
-  kDestinationPort,
-  kLength,
-  kTcpHeaderLength,
-  kTcpWindow,
-  kTcpSequence,
-  kIpId,
-  kDontFragment,
-  kTtl,
-  kPayload0,  // Four bytes from that offset.
-  kPayload2,
-  kPayload4,
-  kPayload8,
-  kPayload12,
+  fragmented,
+  tcp_flags,
+  icmp_type,
+  icmp_code,
+  source_port,
+  destination_port,
+  length,
+  tcp_header_length,
+  tcp_window,
+  tcp_sequence,
+  ip_id,
+  dont_fragment,
+  ttl,
+  payload0,  // Four bytes from that offset.
+  payload2,
+  payload4,
+  payload8,
+  payload12,
 };
-inline constexpr int kFieldCount = static_cast<int>(Field::kPayload12) + 1;
+inline constexpr int kFieldCount = static_cast<int>(Field::payload12) + 1;
 
-constexpr bool is_payload(Field field) { return field >= Field::kPayload0; }
+constexpr bool is_payload(Field field) { return field >= Field::payload0; }
 
 // Nothing if the packet lacks the field.
 std::optional<std::uint32_t> value_of(const Sample& sample, Field field);
@@ -47,7 +47,7 @@ struct Condition {
     return false;
   }
 
-  Field field = Field::kLength;
+  Field field = Field::length;
   std::vector<std::uint32_t> values;
   bool is_range = false;
 };

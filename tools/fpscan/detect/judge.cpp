@@ -14,18 +14,18 @@ bool is_udp_group(const Measured& group) {
 }
 
 bool is_fragments(const Measured& group) {
-  return group.candidate.fingerprint.exactly(Field::kFragmented) == 1U;
+  return group.candidate.fingerprint.exactly(Field::fragmented) == 1U;
 }
 
 // Many servers that answer questions which the victim never asked.
 bool is_reflection(const Measured& group) {
   return is_udp_group(group) && group.traits.sources >= kCrowd &&
-         (is_fragments(group) || group.candidate.fingerprint.exactly(Field::kSourcePort));
+         (is_fragments(group) || group.candidate.fingerprint.exactly(Field::source_port));
 }
 
 // Large answers from one port, even if of few servers. QUIC's are everyday traffic.
 bool is_amplified(const Measured& group) {
-  const auto port = group.candidate.fingerprint.exactly(Field::kSourcePort);
+  const auto port = group.candidate.fingerprint.exactly(Field::source_port);
   return is_udp_group(group) && port && port != 443U && group.traits.sources >= 3 &&
          group.traits.bytes >= 300 * group.traits.packets;
 }
@@ -45,9 +45,9 @@ bool is_new_crowd(const Traits& traits, bool has_baseline) {
 bool is_lone_blast(const Measured& group) {
   const Fingerprint& fingerprint = group.candidate.fingerprint;
   const Traits& traits = group.traits;
-  const std::uint32_t port = fingerprint.exactly(Field::kSourcePort).value_or(0);
+  const std::uint32_t port = fingerprint.exactly(Field::source_port).value_or(0);
   const bool from_the_web = port == 80 || port == 443;
-  const bool futile = traits.repeated > 0.9 || fingerprint.find(Field::kIcmpType) != nullptr ||
+  const bool futile = traits.repeated > 0.9 || fingerprint.find(Field::icmp_type) != nullptr ||
                       fingerprint.protocol == packet::kProtocolTcp;
   return !from_the_web && traits.packets >= 1000 &&
          traits.packets_per_second() >= (futile ? 1000 : 20'000);
@@ -67,22 +67,22 @@ bool is_massed(const Measured& group) {
 bool shows_one_sender(const Measured& group) {
   const Fingerprint& fingerprint = group.candidate.fingerprint;
   const Traits& traits = group.traits;
-  const auto length = fingerprint.exactly(Field::kLength);
+  const auto length = fingerprint.exactly(Field::length);
   if (fingerprint.protocol == packet::kProtocolTcp) {
     if (traits.mid_stream < 0.5) return traits.per_mid_stream_segment >= 0.5;
     const bool uniform = length && traits.share_of_protocol >= 0.6 && traits.one_window &&
                          traits.relatives_per_packet < 0.05;
-    return uniform || fingerprint.find(Field::kTcpSequence) != nullptr ||
+    return uniform || fingerprint.find(Field::tcp_sequence) != nullptr ||
            (traits.ports_scattered && traits.sources >= kCrowd) ||
            (length == 40U && traits.share_of_protocol >= 0.8 && traits.relatives_per_packet < 0.05);
   }
   if (!is_udp_group(group) || is_fragments(group)) return traits.relatives_per_packet < 0.25;
   if (traits.repeated > 0.9) return true;
   if (traits.relatives_per_packet >= 0.25) return false;
-  if (fingerprint.find(Field::kPayload0) != nullptr && traits.share >= 0.3 &&
+  if (fingerprint.find(Field::payload0) != nullptr && traits.share >= 0.3 &&
       traits.relatives_per_packet < 0.05)
     return true;
-  if (is_reflection(group) && fingerprint.exactly(Field::kSourcePort) != 443U) return true;
+  if (is_reflection(group) && fingerprint.exactly(Field::source_port) != 443U) return true;
   if (traits.quic_or_rtp > 0.9) return false;
   return (traits.ports_scattered && traits.sources >= kCrowd) ||
          (length && traits.share_of_protocol >= 0.7) || traits.share >= 0.7;
@@ -91,8 +91,8 @@ bool shows_one_sender(const Measured& group) {
 // A busy name or time server gets nothing but lone packets, from everywhere.
 bool is_lookup_flood(const Measured& group, bool has_baseline) {
   const Fingerprint& fingerprint = group.candidate.fingerprint;
-  const bool all_alike = fingerprint.exactly(Field::kLength) && group.traits.share >= 0.5 &&
-                         fingerprint.exactly(Field::kDestinationPort) != 123U;
+  const bool all_alike = fingerprint.exactly(Field::length) && group.traits.share >= 0.5 &&
+                         fingerprint.exactly(Field::destination_port) != 123U;
   return group.traits.packets_per_second() >= 1000 &&
          (all_alike || is_new_crowd(group.traits, has_baseline));
 }
@@ -106,8 +106,8 @@ bool shares_a_port(const Fingerprint& a, const Fingerprint& b) {
                        [&](std::uint32_t value) { return theirs->accepts(value); });
   };
   return a.protocol == b.protocol &&
-         (overlap(Field::kSourcePort) ||
-          (a.find(Field::kSourcePort) != nullptr && overlap(Field::kDestinationPort)));
+         (overlap(Field::source_port) ||
+          (a.find(Field::source_port) != nullptr && overlap(Field::destination_port)));
 }
 
 // The flood's own reflectors, or more of them aimed at the same port, or the rest of their packets.
@@ -122,13 +122,13 @@ bool is_akin(std::span<const Measured> flood, const Measured& group) {
 // What a vector's rule left out by being narrow: the same kind of packet, to the same port.
 bool is_remainder(std::span<const Measured> flood, const Measured& group) {
   const Fingerprint& mine = group.candidate.fingerprint;
-  const bool uniform = mine.protocol == packet::kProtocolTcp || mine.exactly(Field::kLength);
+  const bool uniform = mine.protocol == packet::kProtocolTcp || mine.exactly(Field::length);
   return uniform && group.traits.presampled < 0.5 && group.traits.sources >= kCrowd &&
          group.traits.relatives_per_packet < 0.2 &&
          std::any_of(flood.begin(), flood.end(), [&](const Measured& vector) {
            const Fingerprint& theirs = vector.candidate.fingerprint;
-           return mine.protocol == theirs.protocol && mine.exactly(Field::kDestinationPort) &&
-                  mine.exactly(Field::kDestinationPort) == theirs.exactly(Field::kDestinationPort);
+           return mine.protocol == theirs.protocol && mine.exactly(Field::destination_port) &&
+                  mine.exactly(Field::destination_port) == theirs.exactly(Field::destination_port);
          });
 }
 

@@ -29,7 +29,7 @@ constexpr NamedValue kTcpFlagNames[] = {{0x02, "SYN"}, {0x01, "FIN"}, {0x04, "RS
                                         {0x10, "ACK"}, {0x20, "URG"}, {0x40, "ECE"}, {0x80, "CWR"}};
 
 std::string tcp_name(const Fingerprint& fingerprint, bool reflected) {
-  const auto flags = fingerprint.exactly(Field::kTcpFlags);
+  const auto flags = fingerprint.exactly(Field::tcp_flags);
   std::string name;
   for (const NamedValue& flag : kTcpFlagNames) {
     if ((flags.value_or(0) & flag.value) != 0)
@@ -41,8 +41,8 @@ std::string tcp_name(const Fingerprint& fingerprint, bool reflected) {
 }
 
 std::string udp_name(const Fingerprint& fingerprint, bool reflected) {
-  const auto port = fingerprint.exactly(Field::kSourcePort);
-  const bool fragmented = fingerprint.exactly(Field::kFragmented) == 1U;
+  const auto port = fingerprint.exactly(Field::source_port);
+  const bool fragmented = fingerprint.exactly(Field::fragmented) == 1U;
   for (const NamedValue& reflector : kReflectors) {
     if (port == reflector.value)
       return fmt::format("{} reflection{}", reflector.name, fragmented ? " in fragments" : "");
@@ -54,15 +54,15 @@ std::string udp_name(const Fingerprint& fingerprint, bool reflected) {
 std::string icmp_name(const Fingerprint& fingerprint) {
   const bool v6 = fingerprint.protocol == packet::kProtocolIcmpv6;
   const std::string name = v6 ? "ICMPv6" : "ICMP";
-  if (fingerprint.exactly(Field::kIcmpType) == (v6 ? 128U : 8U)) return name + " echo flood";
-  return name + (fingerprint.exactly(Field::kFragmented) == 1U ? " fragment flood" : " flood");
+  if (fingerprint.exactly(Field::icmp_type) == (v6 ? 128U : 8U)) return name + " echo flood";
+  return name + (fingerprint.exactly(Field::fragmented) == 1U ? " fragment flood" : " flood");
 }
 
 }  // namespace
 
 std::string name_of(const Fingerprint& fingerprint, bool many_sources) {
   if (!fingerprint.protocol) return "Random protocol flood";
-  const bool reflected = many_sources && fingerprint.find(Field::kSourcePort) != nullptr;
+  const bool reflected = many_sources && fingerprint.find(Field::source_port) != nullptr;
   switch (*fingerprint.protocol) {
     case packet::kProtocolTcp: return tcp_name(fingerprint, reflected);
     case packet::kProtocolUdp: return udp_name(fingerprint, reflected);

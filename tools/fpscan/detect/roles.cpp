@@ -69,9 +69,9 @@ bool is_tcp_conversation(Flow flow) {
 }
 
 void judge_tcp(Flow flow) {
-  if (is_tcp_conversation(flow)) return set_role(flow, Role::kConversation);
+  if (is_tcp_conversation(flow)) return set_role(flow, Role::conversation);
   for (Sample* sample : flow) {
-    if (!same_direction(*sample, *flow[0])) sample->role = Role::kIgnored;
+    if (!same_direction(*sample, *flow[0])) sample->role = Role::ignored;
   }
 }
 
@@ -79,7 +79,7 @@ void judge_tcp(Flow flow) {
 void judge_icmp(Flow flow) {
   if (!is_answered(flow)) return;
   for (Sample* sample : flow) {
-    if (sample->icmp_type == (sample->source.is_v6 ? 129 : 0)) sample->role = Role::kConversation;
+    if (sample->icmp_type == (sample->source.is_v6 ? 129 : 0)) sample->role = Role::conversation;
   }
 }
 
@@ -160,17 +160,17 @@ Role judge_one_way(Flow flow, const Chorus& chorus, const Tally& names, const Ta
     lengths.add(flow[i]->length);
     ttls.add(flow[i]->ttl);
   }
-  if (2 * echoes > flow.size() || ttls.entries().size() > 8) return Role::kSuspect;
+  if (2 * echoes > flow.size() || ttls.entries().size() > 8) return Role::suspect;
   const bool quic = flow.size() >= 12 && count_in(flow, could_be_quic) == flow.size();
-  if (quic && !is_mass_answer(flow, ports)) return Role::kStream;
+  if (quic && !is_mass_answer(flow, ports)) return Role::stream;
   for (const int offset : kNameOffsets) {
     const auto name = steady_word(flow, offset);
-    if (name && names.count(*name) <= 3) return Role::kStream;
+    if (name && names.count(*name) <= 3) return Role::stream;
   }
   const bool varies = lengths.entries().size() >= (flow.size() < 8 ? 3 : 2);
   const bool stream = flow.size() >= kShortestStream && varies && !is_blast(flow, lengths) &&
                       !is_mass_answer(flow, ports);
-  return stream ? Role::kStream : Role::kSuspect;
+  return stream ? Role::stream : Role::suspect;
 }
 
 void judge_one_way_flows(const std::vector<Flow>& flows) {
@@ -201,12 +201,12 @@ void judge_fragments(std::span<Sample> samples) {
   if (std::none_of(samples.begin(), samples.end(), is_fragment)) return;
   Tally talking(samples.size());
   for (const Sample& sample : samples) {
-    if (sample.role == Role::kConversation || sample.role == Role::kStream) {
+    if (sample.role == Role::conversation || sample.role == Role::stream) {
       talking.add(host_pair(sample));
     }
   }
   for (Sample& sample : samples) {
-    if (sample.fragmented && talking.count(host_pair(sample)) != 0) sample.role = Role::kStream;
+    if (sample.fragmented && talking.count(host_pair(sample)) != 0) sample.role = Role::stream;
   }
 }
 
@@ -235,15 +235,15 @@ void mark_lookups(std::span<Sample> samples) {
   Tally reflectors(samples.size());
   for (const Sample& sample : samples) {
     const bool serves = sample.source_port == 53 || sample.source_port == 123;
-    if (sample.role == Role::kSuspect && serves && !is_lookup_answer(sample)) {
+    if (sample.role == Role::suspect && serves && !is_lookup_answer(sample)) {
       reflectors.add(sample.source_hash);
     }
   }
   for (Sample& sample : samples) {
     if (!sample.is_udp() || sample.fragmented) continue;
-    const bool lone_answer = sample.role == Role::kSuspect && is_lookup_answer(sample) &&
+    const bool lone_answer = sample.role == Role::suspect && is_lookup_answer(sample) &&
                              reflectors.count(sample.source_hash) == 0;
-    if (lone_answer || is_lookup_request(sample)) sample.role = Role::kLookup;
+    if (lone_answer || is_lookup_request(sample)) sample.role = Role::lookup;
   }
 }
 
@@ -269,7 +269,7 @@ std::vector<Flow> group_flows(std::span<Sample> samples, std::vector<Sample*>& o
 }  // namespace
 
 void assign_roles(std::span<Sample> samples) {
-  for (Sample& sample : samples) sample.role = Role::kSuspect;
+  for (Sample& sample : samples) sample.role = Role::suspect;
   std::vector<Sample*> order;
   std::vector<Flow> one_way;
   for (const Flow flow : group_flows(samples, order)) {
@@ -278,7 +278,7 @@ void assign_roles(std::span<Sample> samples) {
     } else if (flow[0]->is_icmp()) {
       judge_icmp(flow);
     } else if (is_answered(flow)) {
-      set_role(flow, Role::kConversation);
+      set_role(flow, Role::conversation);
     } else if (!flow[0]->fragmented) {
       one_way.push_back(flow);
     }
@@ -287,7 +287,7 @@ void assign_roles(std::span<Sample> samples) {
   judge_fragments(samples);
   mark_lookups(samples);
   for (Sample& sample : samples) {
-    if (sample.out_of_reach || sample.is_path_mtu_message()) sample.role = Role::kIgnored;
+    if (sample.out_of_reach || sample.is_path_mtu_message()) sample.role = Role::ignored;
   }
 }
 

@@ -94,8 +94,8 @@ Traits measure(const Scene& scene, const Candidate& candidate, double min_second
   };
   if (traits.presampled > 0) {
     traits.ports_scattered =
-        commonest(Field::kSourcePort, 2) < 0.25 && commonest(Field::kDestinationPort, 2) < 0.25;
-    traits.one_window = commonest(Field::kTcpWindow, 1) > 0.9;
+        commonest(Field::source_port, 2) < 0.25 && commonest(Field::destination_port, 2) < 0.25;
+    traits.one_window = commonest(Field::tcp_window, 1) > 0.9;
   }
   const miner::Weights& weights = scene.weights();
   traits.relatives_per_packet = weights.of_both(candidate.relatives, scene.live()) / traits.packets;

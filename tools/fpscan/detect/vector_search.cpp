@@ -33,7 +33,7 @@ std::optional<Fingerprint> identify(const Scene& scene, const Bitset& suspects) 
   for (const Fingerprint& root : roots_of(scene, suspects)) {
     const Bitset focus = scene.select(suspects, root);
     if (scene.weights().of(focus) <= best_score * scene.weights().of(suspects)) continue;
-    const Clues clues(scene, root, focus, focus, Clues::Purpose::kIdentify, 0.02);
+    const Clues clues(scene, root, focus, focus, Clues::Purpose::identify, 0.02);
     const auto pattern = miner::best_pattern(clues.items(), scene.weights(), goal,
                                              {.members = focus, .prior = prior_of(root)});
     if (pattern && pattern->score > best_score) {
@@ -53,11 +53,11 @@ void add_shared_fields(const Scene& scene, const Bitset& members, Fingerprint& f
     std::size_t min_samples;  // In fewer, a value may be shared by chance.
   };
   const bool tcp = fingerprint.protocol == packet::kProtocolTcp;
-  const Wish wishes[] = {{Field::kTcpFlags, 1, 0},
-                         {Field::kIcmpType, 1, 0},
-                         {Field::kSourcePort, tcp ? 4U : 1U, 0},
-                         {Field::kDestinationPort, 1, 0},
-                         {Field::kLength, 1, 24}};
+  const Wish wishes[] = {{Field::tcp_flags, 1, 0},
+                         {Field::icmp_type, 1, 0},
+                         {Field::source_port, tcp ? 4U : 1U, 0},
+                         {Field::destination_port, 1, 0},
+                         {Field::length, 1, 24}};
   for (const Wish& wish : wishes) {
     if (fingerprint.find(wish.field) != nullptr || members.count() < wish.min_samples) continue;
     if (auto shared = shared_values(scene, members, wish.field, wish.most_values, 0.997)) {
@@ -69,7 +69,7 @@ void add_shared_fields(const Scene& scene, const Bitset& members, Fingerprint& f
 // A small vector has too few samples to show its ports among ordinary strays; the main one's help.
 void borrow_ports(const Scene& scene, const Bitset& members, const Fingerprint& kin,
                   Fingerprint& fingerprint) {
-  for (const Field field : {Field::kSourcePort, Field::kDestinationPort}) {
+  for (const Field field : {Field::source_port, Field::destination_port}) {
     const Condition* ports = kin.find(field);
     if (kin.protocol != fingerprint.protocol || ports == nullptr ||
         fingerprint.find(field) != nullptr)
@@ -82,10 +82,10 @@ void borrow_ports(const Scene& scene, const Bitset& members, const Fingerprint& 
 // Among thousands of reflectors a few answer in ways that pass for a stream.
 Bitset stray_streams(const Scene& scene, const Candidate& candidate) {
   const Bitset streams = (candidate.relatives & scene.live()).filtered([&](std::size_t i) {
-    return scene[i].role == Role::kStream;
+    return scene[i].role == Role::stream;
   });
-  const bool reflected = candidate.fingerprint.find(Field::kSourcePort) != nullptr ||
-                         candidate.fingerprint.exactly(Field::kFragmented) == 1U;
+  const bool reflected = candidate.fingerprint.find(Field::source_port) != nullptr ||
+                         candidate.fingerprint.exactly(Field::fragmented) == 1U;
   const double slack = reflected ? 0.1 + 4.0 / (candidate.members.count() + 4) : 0.002;
   const double limit = slack * scene.weights().of(candidate.members);
   return scene.weights().of(streams) <= limit ? streams : Bitset(scene.size());
@@ -95,7 +95,7 @@ Bitset stray_streams(const Scene& scene, const Candidate& candidate) {
 std::optional<Candidate> narrowed(const Scene& scene, const Candidate& wide, const Bitset& spare,
                                   double min_coverage, double broad_prior) {
   const Bitset among = wide.members | wide.hits;
-  const Clues clues(scene, wide.fingerprint, wide.members, among, Clues::Purpose::kNarrow,
+  const Clues clues(scene, wide.fingerprint, wide.members, among, Clues::Purpose::narrow,
                     min_coverage);
   const miner::Goal goal{.wanted = wide.members,
                          .spare = spare,

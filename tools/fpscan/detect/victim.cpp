@@ -32,7 +32,7 @@ std::vector<Host> suspected_hosts(std::span<const Sample> samples) {
   Tally tally(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const IpAddress& to = samples[i].destination;
-    const bool lone = samples[i].role == Role::kSuspect || samples[i].role == Role::kLookup;
+    const bool lone = samples[i].role == Role::suspect || samples[i].role == Role::lookup;
     if (!lone || is_group_address(to)) continue;
     tally.add(hash_word(packet::load_be64(&to.bytes[0])) + packet::load_be64(&to.bytes[8]),
               samples[i].weight, i);

@@ -22,9 +22,9 @@ struct HeldFrame {
 };
 
 bool carries_sflow(const packet::Frame& frame) {
-  const packet::View view = packet::decode(frame.bytes, frame.link, packet::Unwrap::kLink);
+  const packet::View view = packet::decode(frame.bytes, frame.link, packet::Unwrap::link);
   std::vector<packet::Frame> samples;
-  return view.transport == packet::Transport::kUdp && read_sflow(view.payload(), 0, samples);
+  return view.transport == packet::Transport::udp && read_sflow(view.payload(), 0, samples);
 }
 
 // Holds back the first frames for as long as they could be a collector's capture: sFlow, but for
@@ -104,8 +104,8 @@ void Feed::make_up_for_losses(packet::Frame& frame) {
 }
 
 void Feed::deliver_sflow_in(const packet::Frame& frame) {
-  const packet::View view = packet::decode(frame.bytes, frame.link, packet::Unwrap::kLink);
-  if (view.transport == packet::Transport::kUdp) {
+  const packet::View view = packet::decode(frame.bytes, frame.link, packet::Unwrap::link);
+  if (view.transport == packet::Transport::udp) {
     deliver_sflow(view.payload(), view.source_address(), frame.time_ns);
   } else {
     ++counts_.not_sflow;

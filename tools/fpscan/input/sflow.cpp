@@ -55,7 +55,7 @@ std::optional<packet::Frame> read_raw_header(XdrReader record) {
   return packet::Frame{
       .bytes = header,
       .wire_length = std::max<std::uint32_t>(length - std::min(length, stripped), header.size()),
-      .link = protocol == 1 ? packet::LinkType::kEthernet : packet::LinkType::kRaw};
+      .link = protocol == 1 ? packet::LinkType::ethernet : packet::LinkType::raw};
 }
 
 std::optional<packet::Frame> read_flow_sample(XdrReader sample, bool expanded) {

@@ -109,9 +109,9 @@ std::string render_table(const Report& report) {
 
 void print_report(const Report& report, std::string_view name, Format format) {
   switch (format) {
-    case Format::kText: out::write(render_table(report)); break;
-    case Format::kHtml: out::write(render_html(report, name)); break;
-    case Format::kJson:
+    case Format::text: out::write(render_table(report)); break;
+    case Format::html: out::write(render_html(report, name)); break;
+    case Format::json:
       out::write(render_ruleset(report, name));
       if (!report.summary.empty()) note(report.summary);
       break;

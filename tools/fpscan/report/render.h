@@ -8,7 +8,7 @@
 
 namespace edgeutils::fpscan {
 
-enum class Format : std::uint8_t { kText, kJson, kHtml };
+enum class Format : std::uint8_t { text, json, html };
 
 // A ruleset document, on one line.
 std::string render_ruleset(const Report& report, std::string_view name);

@@ -15,11 +15,11 @@ std::vector<ValueCount> bulk_values(const Scene& scene, Facet facet, const Bitse
 }
 
 std::vector<ValueCount> busy_clients(const Scene& scene, const Bitset& set) {
-  std::vector<ValueCount> clients = bulk_values(scene, Facet::kClient, set, 0.4);
+  std::vector<ValueCount> clients = bulk_values(scene, Facet::client, set, 0.4);
   // A client's habit is the user agent of most of its requests, or that it has none such.
   std::map<std::pair<std::uint32_t, std::uint32_t>, double> uses;
-  (set & scene.having(Facet::kClient, clients)).for_each([&](std::size_t i) {
-    uses[{scene.value(Facet::kClient, i), scene.value(Facet::kUserAgent, i)}] += scene[i].weight;
+  (set & scene.having(Facet::client, clients)).for_each([&](std::size_t i) {
+    uses[{scene.value(Facet::client, i), scene.value(Facet::user_agent, i)}] += scene[i].weight;
   });
   std::map<std::uint32_t, std::uint32_t> habits;
   std::map<std::uint32_t, double> weights;
@@ -38,7 +38,7 @@ std::vector<ValueCount> busy_clients(const Scene& scene, const Bitset& set) {
   std::erase_if(clients, [&](const ValueCount& client) {
     const std::uint32_t habit = habits[client.value];
     return shared != weights.end() ? habit != shared->first
-                                   : claims_to_crawl(scene.text(Facet::kUserAgent, habit));
+                                   : claims_to_crawl(scene.text(Facet::user_agent, habit));
   });
   return clients;
 }

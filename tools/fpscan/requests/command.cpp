@@ -132,7 +132,7 @@ bool scan_logs(const Options& options, Input& first, Allowed& allowed) {
       detect_request_floods(sampler.take(), baseline, min_rate_of(options, kScanMinRate));
   for (const Flood& flood : floods) {
     report.findings.push_back(flood.finding);
-    if (flood.ground == Ground::kSurge) continue;
+    if (flood.ground == Ground::surge) continue;
     warn(first.name(), flood.finding.id + " lasts through the log, as a regular heavy client would",
          "check the rule before you use it, or give an ordinary day's log with --baseline");
   }

@@ -49,12 +49,12 @@ std::string Condition::expression() const {
   std::vector<std::string> literals;
   literals.reserve(values.size());
   for (const std::string& value : values) {
-    literals.push_back(facet >= Facet::kClient ? value : expr::string_literal(value));
+    literals.push_back(facet >= Facet::client ? value : expr::string_literal(value));
   }
-  if (negated || values.size() > 1 || facet == Facet::kNetwork) {
+  if (negated || values.size() > 1 || facet == Facet::network) {
     return fmt::format("{}{} in {{{}}}", negated ? "not " : "", field, join(literals, " "));
   }
-  if (facet == Facet::kDirectory || facet == Facet::kSubdirectory ||
+  if (facet == Facet::directory || facet == Facet::subdirectory ||
       values[0].size() == kMaxValueBytes) {
     return fmt::format("starts_with({}, {})", field, literals[0]);
   }
@@ -78,7 +78,7 @@ std::string Fingerprint::name() const {
   FacetWords best = kFacetWords[0];
   for (const Condition& condition : conditions) {
     if (condition.form) {
-      return condition.facet == Facet::kQuery ? "Random-query flood" : "Random-path flood";
+      return condition.facet == Facet::query ? "Random-query flood" : "Random-path flood";
     }
     const FacetWords& words = kFacetWords[Sample::index(condition.facet)];
     if (words.telling > best.telling) best = words;

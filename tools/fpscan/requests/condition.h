@@ -15,7 +15,7 @@ struct Condition {
   [[nodiscard]] bool matches(std::string_view value) const;
   [[nodiscard]] std::string expression() const;
 
-  Facet facet = Facet::kPath;
+  Facet facet = Facet::path;
   std::vector<std::string> values;  // Only a single one may be cut, or a directory.
   bool negated = false;
   std::optional<Form> form;

@@ -45,10 +45,10 @@ class Describer {
                     ? charge.ordinary
                     : (scene.traffic() | scene.baseline()) - charge.suspects),
         members_(scene.traffic() | scene.baseline()) {
-    const std::size_t facets = use_addresses ? kFacetCount : Sample::index(Facet::kClient);
+    const std::size_t facets = use_addresses ? kFacetCount : Sample::index(Facet::client);
     for (std::size_t facet = 0; facet < facets; ++facet) offer_values(static_cast<Facet>(facet));
-    offer_forms(Facet::kPath, "/.");
-    offer_forms(Facet::kQuery, "=&");
+    offer_forms(Facet::path, "/.");
+    offer_forms(Facet::query, "=&");
   }
 
   bool mine(double collateral_cost) {
@@ -109,13 +109,13 @@ class Describer {
     miner::Item item{.members = members ? std::move(*members) : scene_.meeting(condition),
                      .penalty = penalty};
     if (scene_.share(item.members, charge_.suspects) < 0.6) return;
-    const Facet field = facet == Facet::kDirectory || facet == Facet::kSubdirectory ? Facet::kPath
-                        : facet == Facet::kNetwork                                  ? Facet::kClient
-                                                                                    : facet;
+    const Facet field = facet == Facet::directory || facet == Facet::subdirectory ? Facet::path
+                        : facet == Facet::network                                 ? Facet::client
+                                                                                  : facet;
     item.field = static_cast<int>(field) + (condition.negated ? int{kFacetCount} : 0);
     item.prior =
         std::max(kFacetOdds[Sample::index(facet)].least_prior, scene_.share(item.members, others_));
-    if (condition.values == std::vector<std::string>{""} && facet != Facet::kUserAgent) {
+    if (condition.values == std::vector<std::string>{""} && facet != Facet::user_agent) {
       item.prior = std::max(item.prior, 0.3);
     }
     if (condition.expression().size() > kMaxExpression * 2 / 3) return;
@@ -133,9 +133,9 @@ class Describer {
 
   void offer_values(Facet facet) {
     const FacetOdds& odds = kFacetOdds[Sample::index(facet)];
-    const bool surge = charge_.ground == Ground::kSurge;
+    const bool surge = charge_.ground == Ground::surge;
     std::vector<ValueCount> values =
-        facet == Facet::kClient && !surge
+        facet == Facet::client && !surge
             ? busy_clients(scene_, charge_.suspects)
             : bulk_values(scene_, facet, charge_.suspects, surge ? 0.05 : 0.4);
     if (values.empty()) return;
@@ -184,8 +184,8 @@ class Describer {
     const double spared = scene_.weight(members_ - item.members - charge_.suspects);
     if (loss > allowance) {
       // In a surge, strangers are few, and the quiet times show them to the miner.
-      const bool strangers = charge_.ground != Ground::kSurge && loss < 0.4 * scene_.weight(core) &&
-                             condition.facet < Facet::kClient &&
+      const bool strangers = charge_.ground != Ground::surge && loss < 0.4 * scene_.weight(core) &&
+                             condition.facet < Facet::client &&
                              are_strangers(lost, core & item.members);
       return strangers ? (spared + loss) / item.penalty : 0;
     }
@@ -198,18 +198,18 @@ class Describer {
     const bool repeats = std::any_of(chosen_.begin(), chosen_.end(), [&](std::size_t other) {
       return items_[other].field == item.field;
     });
-    const bool hardens = prior_ > 1e-4 && item.prior <= 0.5 && condition.facet < Facet::kClient;
+    const bool hardens = prior_ > 1e-4 && item.prior <= 0.5 && condition.facet < Facet::client;
     return hardens && !repeats && loss == 0 ? 1 - item.prior : 0;
   }
 
   // Whether `rest` comes from other clients than `core`, and not just from the same ones on a whim.
   // A client seen once or twice shows nothing, unless the core's clients come back again and again.
   [[nodiscard]] bool are_strangers(const Bitset& rest, const Bitset& core) const {
-    const std::vector<ValueCount> regulars = scene_.histogram(Facet::kClient, core);
+    const std::vector<ValueCount> regulars = scene_.histogram(Facet::client, core);
     const std::size_t telling = typical(regulars).samples >= 3 ? 1 : 3;
     double foreign = 0;
     for (const ValueCount& client :
-         scene_.histogram(Facet::kClient, rest - scene_.having(Facet::kClient, regulars))) {
+         scene_.histogram(Facet::client, rest - scene_.having(Facet::client, regulars))) {
       if (client.samples >= telling) foreign += client.weight;
     }
     return foreign >= 0.4 * scene_.weight(rest);

@@ -19,9 +19,9 @@ struct Group {
 };
 
 bool is_broad(Facet facet, std::string_view value, double share) {
-  const bool directory = facet == Facet::kDirectory || facet == Facet::kSubdirectory;
-  return facet == Facet::kMethod || facet == Facet::kHost || facet == Facet::kVersion ||
-         (value.empty() && facet != Facet::kUserAgent) || (directory && share < 0.5);
+  const bool directory = facet == Facet::directory || facet == Facet::subdirectory;
+  return facet == Facet::method || facet == Facet::host || facet == Facet::version ||
+         (value.empty() && facet != Facet::user_agent) || (directory && share < 0.5);
 }
 
 // The specific before the broad, and then the heaviest first.
@@ -41,13 +41,13 @@ std::vector<Group> groups_in(const Scene& scene, const Bitset& open) {
           is_broad(facet, scene.text(facet, count.value), count.weight / scene.weight(open)));
     }
   }
-  add(scene.novel(Facet::kQuery), false);
-  add(scene.novel(Facet::kPath), false);
+  add(scene.novel(Facet::query), false);
+  add(scene.novel(Facet::path), false);
   if (const auto busy = busy_clients(scene, suspects);
-      !busy.empty() && typical(scene.histogram(Facet::kClient, suspects)).samples >= 20) {
-    add(scene.having(Facet::kClient, busy), false);
+      !busy.empty() && typical(scene.histogram(Facet::client, suspects)).samples >= 20) {
+    add(scene.having(Facet::client, busy), false);
   }
-  for (const Facet facet : {Facet::kUserAgent, Facet::kPath}) {
+  for (const Facet facet : {Facet::user_agent, Facet::path}) {
     add(scene.having(facet, bulk_values(scene, facet, suspects, 0.4)), true);
   }
   std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
@@ -60,7 +60,7 @@ std::vector<Group> groups_in(const Scene& scene, const Bitset& open) {
 std::vector<double> peaks_per_minute(const Scene& scene, const Bitset& set) {
   using Slot = std::pair<std::uint32_t, std::int64_t>;
   const auto slot_of = [&](std::size_t i) {
-    return Slot(scene.value(Facet::kClient, i), scene[i].time / std::chrono::minutes(1));
+    return Slot(scene.value(Facet::client, i), scene[i].time / std::chrono::minutes(1));
   };
   std::map<Slot, double> sums;
   set.for_each([&](std::size_t i) { sums[slot_of(i)] += scene[i].weight; });
@@ -83,13 +83,13 @@ std::optional<RateLimit> limit_for(const Scene& scene, const Charge& charge,
   const std::vector<double> flooders = peaks_per_minute(scene, members & charge.suspects);
   RateLimit limit{.characteristic = "ip.src",
                   .count = round_limit(1.5 * (users.empty() ? kUnknownUserPeak : users.back())),
-                  .reason = charge.ground == Ground::kHeavy
+                  .reason = charge.ground == Ground::heavy
                                 ? "the log has no ordinary traffic to tell it from"
                                 : "its requests look just like users'",
                   .period_seconds = 60};
   if (flooders.empty() || flooders[flooders.size() / 2] <= static_cast<double>(limit.count)) {
     // With no surge either, nothing shows that this is more than a busy site.
-    if (charge.ground != Ground::kSurge) return std::nullopt;
+    if (charge.ground != Ground::surge) return std::nullopt;
     limit.reason += "; most of its clients send no more than a user, so expect little relief";
   }
   return limit;
@@ -126,7 +126,7 @@ class Detector {
     for (const Group& group : groups_in(scene_, open_)) {
       std::optional<Charge> charge = judge_.examine(group.members, open_, group.broad);
       if (!charge) continue;
-      if (charge->ground != Ground::kHeavy) {
+      if (charge->ground != Ground::heavy) {
         const std::optional<Description> found = separating_fingerprint(scene_, *charge);
         if (found && judge_.examine(found->members, open_, false)) {
           return take(*found, *charge, std::nullopt);
@@ -150,7 +150,7 @@ class Detector {
     finding.id = finding_id(finding.name, finding.expression);
     finding.limit = std::move(limit);
     finding.timeline = timeline_of(members);
-    const std::vector<ValueCount> clients = scene_.histogram(Facet::kClient, members);
+    const std::vector<ValueCount> clients = scene_.histogram(Facet::client, members);
     const double count = scene_.weight(members);
     finding.evidence = {.count = count,
                         .seconds = count / charge.per_second,
@@ -162,7 +162,7 @@ class Detector {
          std::span(clients).first(std::min(clients.size(), kTopSources))) {
       if (client.samples < 3) continue;
       finding.top_sources.push_back(
-          {std::string(scene_.text(Facet::kClient, client.value)), client.weight});
+          {std::string(scene_.text(Facet::client, client.value)), client.weight});
     }
     members.for_each([&](std::size_t i) { flood.suspects.push_back(i); });
     open_ -= members;

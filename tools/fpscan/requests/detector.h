@@ -11,7 +11,7 @@ namespace edgeutils::fpscan::requests {
 
 struct Flood {
   Fingerprint fingerprint;
-  Ground ground = Ground::kSurge;
+  Ground ground = Ground::surge;
   Finding finding;
   std::vector<std::size_t> suspects;  // Indices into the traffic.
 };

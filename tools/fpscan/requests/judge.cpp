@@ -74,36 +74,36 @@ std::optional<Ground> Judge::steady_ground(const Bitset& suspects, const Bitset&
   if (scene.share(suspects, open) < kSteadyShare) return std::nullopt;
   const Bitset others = open - suspects;
   if (others.count() >= kFewestToCompare && scene.share(scene.browsing(), others) >= 0.15) {
-    return Ground::kAlien;
+    return Ground::alien;
   }
-  const ValueCount client = typical(scene.histogram(Facet::kClient, suspects));
+  const ValueCount client = typical(scene.histogram(Facet::client, suspects));
   // All kinds of requests from each address: those are proxies, and a limit would hit everyone.
   const bool proxied =
-      top_share(Facet::kUserAgent, suspects) < 0.5 && top_share(Facet::kPath, suspects) < 0.5;
-  if (per_second >= kHeavyRate && client.samples >= 20 && !proxied) return Ground::kHeavy;
+      top_share(Facet::user_agent, suspects) < 0.5 && top_share(Facet::path, suspects) < 0.5;
+  if (per_second >= kHeavyRate && client.samples >= 20 && !proxied) return Ground::heavy;
   return std::nullopt;
 }
 
 bool Judge::excuses(const Bitset& suspects, double per_second) const {
   const Scene& scene = *scene_;
-  const std::size_t clients = scene.histogram(Facet::kClient, suspects).size();
-  const double top_agent = top_share(Facet::kUserAgent, suspects);
-  const double top_path = top_share(Facet::kPath, suspects);
+  const std::size_t clients = scene.histogram(Facet::client, suspects).size();
+  const double top_agent = top_share(Facet::user_agent, suspects);
+  const double top_path = top_share(Facet::path, suspects);
 
   const Bitset referred =
-      suspects.filtered([&](std::size_t i) { return !scene[i][Facet::kReferrer].empty(); });
-  const bool crowd = 3 * clients >= suspects.count() && top_agent < 0.6 &&
-                     scene.share(referred, suspects) >= 0.3 &&
-                     scene.text(Facet::kMethod,
-                                typical(scene.histogram(Facet::kMethod, suspects)).value) != "POST";
+      suspects.filtered([&](std::size_t i) { return !scene[i][Facet::referrer].empty(); });
+  const bool crowd =
+      3 * clients >= suspects.count() && top_agent < 0.6 &&
+      scene.share(referred, suspects) >= 0.3 &&
+      scene.text(Facet::method, typical(scene.histogram(Facet::method, suspects)).value) != "POST";
   if (crowd) return true;
 
-  const bool explores = 5 * scene.histogram(Facet::kPath, suspects).size() >= 4 * suspects.count();
+  const bool explores = 5 * scene.histogram(Facet::path, suspects).size() >= 4 * suspects.count();
   if (scene.share(scene.crawling(), suspects) < 0.5) {
     return explores && clients <= 2 && per_second <= kSurgeRate;
   }
   // One crawler keeps to its owner's networks.
-  const bool plausible = top_agent < 0.8 || scene.histogram(Facet::kNetwork, suspects).size() <= 32;
+  const bool plausible = top_agent < 0.8 || scene.histogram(Facet::network, suspects).size() <= 32;
   const double fastest = explores          ? 5 * kFastestCrawl
                          : top_path <= 0.5 ? kFastestCrawl
                                            : kFastestPoll;
@@ -128,9 +128,9 @@ std::optional<Charge> Judge::examine(const Bitset& group, const Bitset& open, bo
   const bool bursts = per_second >= kSurgeRate && scene.share(suspects, during) >= kSurgeShare;
   if (scene.baseline().count() >= kFewestToCompare) {
     const bool large = bursts || scene.share(suspects, open) >= kSteadyShare;
-    if (large && stands_out(group, during, scene.baseline())) ground = Ground::kSurge;
+    if (large && stands_out(group, during, scene.baseline())) ground = Ground::surge;
   } else if (bursts && calm.count() >= kFewestToCompare && stands_out(group, during, calm)) {
-    ground = Ground::kSurge;
+    ground = Ground::surge;
   } else if (!broad) {
     ground = steady_ground(suspects, open, per_second);
   }

@@ -11,13 +11,13 @@ namespace edgeutils::fpscan::requests {
 
 // From the strongest reason for suspicion to the weakest.
 enum class Ground : std::uint8_t {
-  kSurge,  // It is far more of the traffic than in the baseline, or at other times in the log.
-  kAlien,  // It is always there, and large; the site's other clients browse, and it does not.
-  kHeavy,  // There is nothing to compare it with, but each of its clients sends a lot.
+  surge,  // It is far more of the traffic than in the baseline, or at other times in the log.
+  alien,  // It is always there, and large; the site's other clients browse, and it does not.
+  heavy,  // There is nothing to compare it with, but each of its clients sends a lot.
 };
 
 struct Charge {
-  Ground ground = Ground::kSurge;
+  Ground ground = Ground::surge;
   Bitset suspects;
   Bitset ordinary;
   double per_second = 0;

@@ -36,19 +36,19 @@ Sample Sample::of(const http::Request& request) {
     add(facet, !value.empty(), value);
   };
   const std::optional<IpAddress>& client = request.client;
-  add_unless_empty(Facet::kMethod, request[Field::method]);
-  add_unless_empty(Facet::kHost, request[Field::host]);
-  add_unless_empty(Facet::kPath, request[Field::path]);
-  add_unless_empty(Facet::kDirectory, directory_of(request[Field::path], 1));
-  add_unless_empty(Facet::kSubdirectory, directory_of(request[Field::path], 2));
-  copy(Facet::kQuery, Field::query);
-  copy(Facet::kUserAgent, Field::user_agent);
-  copy(Facet::kReferrer, Field::referrer);
-  add_unless_empty(Facet::kVersion, rule_version(request[Field::version]));
-  add_unless_empty(Facet::kJa3, request[Field::ja3]);
-  add_unless_empty(Facet::kJa4, request[Field::ja4]);
-  add_unless_empty(Facet::kClient, client ? to_string(*client) : "");
-  add_unless_empty(Facet::kNetwork,
+  add_unless_empty(Facet::method, request[Field::method]);
+  add_unless_empty(Facet::host, request[Field::host]);
+  add_unless_empty(Facet::path, request[Field::path]);
+  add_unless_empty(Facet::directory, directory_of(request[Field::path], 1));
+  add_unless_empty(Facet::subdirectory, directory_of(request[Field::path], 2));
+  copy(Facet::query, Field::query);
+  copy(Facet::user_agent, Field::user_agent);
+  copy(Facet::referrer, Field::referrer);
+  add_unless_empty(Facet::version, rule_version(request[Field::version]));
+  add_unless_empty(Facet::ja3, request[Field::ja3]);
+  add_unless_empty(Facet::ja4, request[Field::ja4]);
+  add_unless_empty(Facet::client, client ? to_string(*client) : "");
+  add_unless_empty(Facet::network,
                    client ? to_string(Prefix::of(*client, client->is_v6 ? 48 : 24)) : "");
   sample.text.shrink_to_fit();
   return sample;

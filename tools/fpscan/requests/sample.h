@@ -13,21 +13,21 @@ namespace edgeutils::fpscan::requests {
 
 // What requests can have in common, in the order in which a rule names it.
 enum class Facet : std::uint8_t {
-  kMethod,
-  kHost,
-  kPath,
-  kDirectory,  // "/a/" of "/a/b/c"
-  kSubdirectory,
-  kQuery,
-  kUserAgent,
-  kReferrer,
-  kVersion,
-  kJa3,
-  kJa4,
-  kClient,
-  kNetwork,  // The client's /24 or /48.
+  method,
+  host,
+  path,
+  directory,  // "/a/" of "/a/b/c"
+  subdirectory,
+  query,
+  user_agent,
+  referrer,
+  version,
+  ja3,
+  ja4,
+  client,
+  network,  // The client's /24 or /48.
 };
-inline constexpr std::size_t kFacetCount = static_cast<std::size_t>(Facet::kNetwork) + 1;
+inline constexpr std::size_t kFacetCount = static_cast<std::size_t>(Facet::network) + 1;
 
 // Longer values are cut to this length, and a rule then matches their start.
 inline constexpr std::size_t kMaxValueBytes = 256;

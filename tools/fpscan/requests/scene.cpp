@@ -32,10 +32,10 @@ Scene::Scene(std::span<const Sample> traffic, std::span<const Sample> baseline) 
   baseline_ = Bitset::where(size(), [&](std::size_t i) { return i >= traffic.size(); });
   browsing_ = Bitset::where(size(), [&](std::size_t i) { return samples_[i]->browses; });
   std::vector<bool> claims;
-  for (const std::string_view agent : column(Facet::kUserAgent).texts) {
+  for (const std::string_view agent : column(Facet::user_agent).texts) {
     claims.push_back(claims_to_crawl(agent));
   }
-  crawling_ = chosen(Facet::kUserAgent, claims);
+  crawling_ = chosen(Facet::user_agent, claims);
 }
 
 double Scene::share(const Bitset& part, const Bitset& whole) const {

@@ -10,19 +10,19 @@ namespace edgeutils::fpscan {
 
 // What a packet is taken for, from the behaviour of its flow.
 enum class Role : std::uint8_t {
-  kSuspect,       // No sign of a conversation.
-  kStream,        // One of a one-way flow that varies as conversations do. Spared, but unproven.
-  kConversation,  // Spared.
-  kLookup,        // A lone DNS or NTP message, as every host sends and gets. Spared, unless massed.
-  kIgnored,       // Counts neither way: allowed traffic, and answers to a suspect.
+  suspect,       // No sign of a conversation.
+  stream,        // One of a one-way flow that varies as conversations do. Spared, but unproven.
+  conversation,  // Spared.
+  lookup,        // A lone DNS or NTP message, as every host sends and gets. Spared, unless massed.
+  ignored,       // Counts neither way: allowed traffic, and answers to a suspect.
 };
 
 // The fields of one IP packet that was picked to stand for `weight` packets.
 struct Sample {
-  [[nodiscard]] bool is_tcp() const { return transport == packet::Transport::kTcp; }
-  [[nodiscard]] bool is_udp() const { return transport == packet::Transport::kUdp; }
+  [[nodiscard]] bool is_tcp() const { return transport == packet::Transport::tcp; }
+  [[nodiscard]] bool is_udp() const { return transport == packet::Transport::udp; }
   [[nodiscard]] bool is_icmp() const {
-    return transport == packet::Transport::kIcmp || transport == packet::Transport::kIcmpv6;
+    return transport == packet::Transport::icmp || transport == packet::Transport::icmpv6;
   }
   // A TCP segment that belongs neither to a handshake nor to a reset.
   [[nodiscard]] bool is_mid_stream() const {
@@ -30,8 +30,8 @@ struct Sample {
     return is_tcp() && (tcp_flags & kMask) == packet::kTcpAck;
   }
   [[nodiscard]] bool is_path_mtu_message() const {
-    return (transport == packet::Transport::kIcmp && icmp_type == 3 && icmp_code == 4) ||
-           (transport == packet::Transport::kIcmpv6 && icmp_type == 2);
+    return (transport == packet::Transport::icmp && icmp_type == 3 && icmp_code == 4) ||
+           (transport == packet::Transport::icmpv6 && icmp_type == 2);
   }
   // Four bytes of `head`, which must hold them.
   [[nodiscard]] std::uint32_t word_at(int offset) const { return packet::load_be32(&head[offset]); }
@@ -60,13 +60,13 @@ struct Sample {
   std::uint8_t tcp_header_length = 0;
   std::uint8_t icmp_type = 0;
   std::uint8_t icmp_code = 0;
-  packet::Transport transport = packet::Transport::kNone;
+  packet::Transport transport = packet::Transport::none;
   bool fragmented = false;
   bool dont_fragment = false;
   bool wrapped = false;       // Inside something that XDP does not look into.
   bool presampled = false;    // Its flow's other packets were left out before we saw them.
   bool out_of_reach = false;  // Allowed, or never dropped by any rule.
-  Role role = Role::kSuspect;
+  Role role = Role::suspect;
 };
 
 }  // namespace edgeutils::fpscan

@@ -52,7 +52,7 @@ std::uint64_t flow_of(const packet::View& view) {
 
 // Untagged Ethernet, IPv4 without options, and room for a UDP header: nearly all of most captures.
 bool is_plain(const packet::Frame& frame) {
-  return frame.link == packet::LinkType::kEthernet && frame.bytes.size() >= 42 &&
+  return frame.link == packet::LinkType::ethernet && frame.bytes.size() >= 42 &&
          packet::load_be32(&frame.bytes[12]) >> 8 == 0x080045;
 }
 
@@ -117,7 +117,7 @@ void Sampler::add_batch(std::span<const packet::Frame> frames) {
   std::array<std::uint64_t, kBatch> flows;
   std::array<const packet::Frame*, kBatch> ip_frames;
   std::size_t count = 0;
-  const bool tunnels = options_.unwrap == packet::Unwrap::kTunnels;
+  const bool tunnels = options_.unwrap == packet::Unwrap::tunnels;
   Totals totals = totals_;
   totals.frames += frames.size();
   for (const packet::Frame& frame : frames) {

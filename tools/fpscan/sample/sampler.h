@@ -23,7 +23,7 @@ struct Totals {
 
 struct SamplerOptions {
   std::size_t capacity = 65536;
-  packet::Unwrap unwrap = packet::Unwrap::kLink;
+  packet::Unwrap unwrap = packet::Unwrap::link;
   std::function<bool(const packet::Frame&, const packet::View&)> is_allowed;
 };
 

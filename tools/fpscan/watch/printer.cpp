@@ -28,7 +28,7 @@ void WatchPrinter::print(Report report, std::int64_t time_ns, bool changed) {
   found_flood_ = found_flood_ || !report.findings.empty();
   const std::string time =
       format_timestamp(time_ns == 0 ? wall_clock() : Timestamp(Duration(time_ns)), 1);
-  if (format_ == Format::kJson) {
+  if (format_ == Format::json) {
     print_report(report, name_, format_);
     note_changes(report.findings, time);
   } else if (changed) {

@@ -9,7 +9,7 @@ namespace {
 constexpr double kEnoughCoverage = 0.997;
 
 bool is_spared(const Sample& sample) {
-  return sample.role == Role::kConversation || sample.role == Role::kStream;
+  return sample.role == Role::conversation || sample.role == Role::stream;
 }
 
 using Matches = std::vector<const Sample*>;
@@ -34,7 +34,7 @@ double share_matching(const Fingerprint& fingerprint, const Matches& samples) {
 
 bool hurts_users(const Fingerprint& fingerprint, std::span<const Sample> window) {
   return std::any_of(window.begin(), window.end(), [&](const Sample& sample) {
-    return sample.role == Role::kConversation && fingerprint.matches(sample);
+    return sample.role == Role::conversation && fingerprint.matches(sample);
   });
 }
 

@@ -173,7 +173,7 @@ void Watcher::learn(std::vector<Sample> window, std::span<const FloodVector> wea
   std::erase_if(window, [&](const Sample& sample) {
     const auto holds = [&](const FloodVector& each) { return each.fingerprint.matches(sample); };
     return Duration(sample.time_ns) < now_ - kLesson ||
-           (sample.role != Role::kConversation &&
+           (sample.role != Role::conversation &&
             std::any_of(weak_vectors.begin(), weak_vectors.end(), holds));
   });
   baseline_.offer(window, now_);

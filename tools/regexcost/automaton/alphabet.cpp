@@ -106,8 +106,8 @@ void Alphabet::find_distinct() {
 }
 
 Side Alphabet::side(Symbol symbol) const {
-  if (on_side(Side::kWord)[symbol]) return Side::kWord;
-  return symbol == '\n' ? Side::kNewline : Side::kOther;
+  if (on_side(Side::word)[symbol]) return Side::word;
+  return symbol == '\n' ? Side::newline : Side::other;
 }
 
 std::vector<Symbol> Alphabet::read(std::string_view spelled) const {

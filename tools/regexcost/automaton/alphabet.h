@@ -14,7 +14,7 @@ using Symbol = std::uint8_t;
 using Symbols = std::bitset<256>;
 
 // What an anchor can tell about the character on one side of it.
-enum class Side : std::uint8_t { kWord, kNewline, kOther, kEdge };
+enum class Side : std::uint8_t { word, newline, other, edge };
 
 // The characters that inputs are made of. Without UTF, a symbol is a byte. With it, the symbols are
 // ASCII, a few stock characters, and the first other character that each atom matches.

@@ -25,7 +25,7 @@ class AnchorResolver {
 
   std::vector<State> run() {
     states_.push_back({{}, positions_.accepting[Positions::kStart]});
-    origins_.emplace_back(Positions::kStart, Side::kEdge);
+    origins_.emplace_back(Positions::kStart, Side::edge);
     for (StateId id = 0; id < states_.size(); ++id) {
       std::vector<Edge> edges = edges_of(origins_[id].first, origins_[id].second);
       states_[id].edges = mark_parallel(std::move(edges));
@@ -38,7 +38,7 @@ class AnchorResolver {
     std::vector<Edge> edges;
     for (const Move* move : moves_from_[position]) {
       const bool split = split_[move->to];
-      for (const Side after : {Side::kWord, Side::kNewline, Side::kOther}) {
+      for (const Side after : {Side::word, Side::newline, Side::other}) {
         Symbols label = positions_.labels[move->to];
         if (split) label &= alphabet_.on_side(after);
         if (label.any() && (move->contexts & context(before, after)) != 0) {

@@ -12,19 +12,19 @@ constexpr std::uint32_t kMostUnrolled = 4;  // Optional copies of a repeat's bod
 
 bool anchor_holds(Anchor anchor, Side before, Side after) {
   switch (anchor) {
-    case Anchor::kTextStart: return before == Side::kEdge;
-    case Anchor::kLineStart: return before == Side::kEdge || before == Side::kNewline;
-    case Anchor::kTextEnd: return after == Side::kEdge;
-    case Anchor::kLineEnd:
-    case Anchor::kFinalLineEnd: return after == Side::kEdge || after == Side::kNewline;
-    case Anchor::kWordBoundary: return (before == Side::kWord) != (after == Side::kWord);
-    case Anchor::kNotWordBoundary: return (before == Side::kWord) == (after == Side::kWord);
+    case Anchor::text_start: return before == Side::edge;
+    case Anchor::line_start: return before == Side::edge || before == Side::newline;
+    case Anchor::text_end: return after == Side::edge;
+    case Anchor::line_end:
+    case Anchor::final_line_end: return after == Side::edge || after == Side::newline;
+    case Anchor::word_boundary: return (before == Side::word) != (after == Side::word);
+    case Anchor::not_word_boundary: return (before == Side::word) == (after == Side::word);
   }
   return true;
 }
 
 Contexts contexts_of(Anchor anchor) {
-  constexpr Side kSides[] = {Side::kWord, Side::kNewline, Side::kOther, Side::kEdge};
+  constexpr Side kSides[] = {Side::word, Side::newline, Side::other, Side::edge};
   Contexts contexts = 0;
   for (const Side before : kSides) {
     for (const Side after : kSides) {
@@ -74,21 +74,21 @@ class PositionBuilder {
   Fragment build_kind(NodeId id, bool leading) {
     const Node& node = tree_[id];
     switch (node.kind) {
-      case Kind::kAtom: return atom(node);
-      case Kind::kAnchor:
+      case Kind::atom: return atom(node);
+      case Kind::anchor:
         return {{}, {}, {0, copying_ > 0 ? kAnyContext : contexts_of(Anchor(node.value)), false}};
-      case Kind::kSequence: return sequence(node, leading);
-      case Kind::kChoice: return choice(node, leading);
-      case Kind::kGroup: return build(node.children[0], leading);
-      case Kind::kLookahead: return {build(node.children[0], false).first, {}, {}};
-      case Kind::kLookbehind:  // What a leading one asks for has to be in the input.
+      case Kind::sequence: return sequence(node, leading);
+      case Kind::choice: return choice(node, leading);
+      case Kind::group: return build(node.children[0], leading);
+      case Kind::lookahead: return {build(node.children[0], false).first, {}, {}};
+      case Kind::lookbehind:  // What a leading one asks for has to be in the input.
         return leading && !node.negated ? build(node.children[0], false) : Fragment{};
-      case Kind::kRepeat: return repeat(id, leading && node.max == 1);
-      case Kind::kBackreference:
-      case Kind::kCall: return reference(node);
-      case Kind::kCondition: return condition(node);
-      case Kind::kVerb: return Verb(node.value) == Verb::kFail ? never_matches() : Fragment{};
-      case Kind::kDefine: break;
+      case Kind::repeat: return repeat(id, leading && node.max == 1);
+      case Kind::backreference:
+      case Kind::call: return reference(node);
+      case Kind::condition: return condition(node);
+      case Kind::verb: return Verb(node.value) == Verb::fail ? never_matches() : Fragment{};
+      case Kind::define: break;
     }
     return {};
   }
@@ -104,7 +104,7 @@ class PositionBuilder {
     Fragment whole;
     for (const NodeId child : node.children) {
       whole = join(std::move(whole), build(child, leading));
-      leading = leading && tree_[child].kind == Kind::kVerb;
+      leading = leading && tree_[child].kind == Kind::verb;
     }
     return whole;
   }
@@ -124,7 +124,7 @@ class PositionBuilder {
   }
 
   Fragment reference(const Node& node) {
-    const bool call = node.kind == Kind::kCall;
+    const bool call = node.kind == Kind::call;
     if (std::find(open_.begin(), open_.end(), node.value) != open_.end()) {
       out_.recursive = out_.recursive || call;
       return call ? never_matches() : Fragment{};

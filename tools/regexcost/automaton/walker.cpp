@@ -76,7 +76,7 @@ std::string Walker::spell_pump(const WordShape& shape) const {
 
 void Walker::restart() {
   threads_ = {{Automaton::kStart, 0}};
-  last_side_ = Side::kEdge;
+  last_side_ = Side::edge;
 }
 
 std::vector<Walker::Thread> Walker::after(Symbol symbol) {

@@ -46,7 +46,7 @@ class Walker {
   const Alphabet& alphabet_;
   Work& work_;
   std::vector<Thread> threads_;
-  Side last_side_ = Side::kEdge;
+  Side last_side_ = Side::edge;
   std::vector<std::uint32_t>
       slot_;  // By state: a place in the list being built, if it points back.
 };

@@ -12,14 +12,14 @@ struct Policy {
 };
 
 enum class Problem : std::uint8_t {
-  kInvalid,
-  kSuperlinear,
-  kUnknownGrowth,
-  kTooManySteps,
-  kNotRe2,
-  kLargeProgram,
-  kCostly,
-  kMacro,
+  invalid,
+  superlinear,
+  unknown_growth,
+  too_many_steps,
+  not_re2,
+  large_program,
+  costly,
+  macro,
 };
 
 // The id of its finding, such as "superlinear".

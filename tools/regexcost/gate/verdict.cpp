@@ -13,7 +13,7 @@ namespace {
 Verdict judge(const Entry& entry, const JudgeOptions& options) {
   Verdict verdict{.re2 = check_re2(entry.pattern)};
   Analysis& analysis = verdict.analysis;
-  if (entry.engine == Engine::kRe2) {
+  if (entry.engine == Engine::re2) {
     analysis.invalid = verdict.re2.rejection;
     if (analysis.invalid) return verdict;
     const std::size_t length = options.analysis.length;

@@ -45,8 +45,8 @@ struct HiddenWork {
 };
 
 HiddenWork hidden_work(const Node& node, const Tree& tree) {
-  if (node.kind == Kind::kBackreference) return {.group = node.value};
-  if (node.kind != Kind::kRepeat || tree[node.children[0]].kind != Kind::kAtom) return {};
+  if (node.kind == Kind::backreference) return {.group = node.value};
+  if (node.kind != Kind::repeat || tree[node.children[0]].kind != Kind::atom) return {};
   const std::uint32_t atom = tree[node.children[0]].value;
   const Pattern& alone = tree.atoms[atom].alone;
   if (!tree.utf && alone.flags.dot_all && alone.text == tree.settings + ".") return {.jumps = true};
@@ -55,8 +55,8 @@ HiddenWork hidden_work(const Node& node, const Tree& tree) {
 
 std::uint32_t meter_options(const Flags& flags, Optimizations optimizations) {
   std::uint32_t options = pcre2_options(flags) | PCRE2_AUTO_CALLOUT;
-  if (optimizations != Optimizations::kAll) options |= PCRE2_NO_START_OPTIMIZE;
-  if (optimizations == Optimizations::kNone) {
+  if (optimizations != Optimizations::all) options |= PCRE2_NO_START_OPTIMIZE;
+  if (optimizations == Optimizations::none) {
     options |= PCRE2_NO_AUTO_POSSESS | PCRE2_NO_DOTSTAR_ANCHOR;
   }
   return options;

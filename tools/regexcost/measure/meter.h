@@ -8,7 +8,7 @@
 
 namespace edgeutils::regexcost {
 
-enum class Optimizations : std::uint8_t { kAll, kNoStartChecks, kNone };
+enum class Optimizations : std::uint8_t { all, no_start_checks, none };
 
 struct Run {
   // PCRE2's automatic callouts, one for each item that it tries, and the characters that repeats

@@ -8,7 +8,7 @@ namespace edgeutils::regexcost {
 Rig::Rig(const Pattern& pattern, const Tree& tree, bool optimize)
     : alphabet_(tree),
       meter_(Meter::make(pattern, tree, alphabet_,
-                         optimize ? Optimizations::kAll : Optimizations::kNone)) {}
+                         optimize ? Optimizations::all : Optimizations::none)) {}
 
 std::unique_ptr<Rig> Rig::make(const Pattern& pattern, bool optimize) {
   if (pattern.text.size() > kLongestPattern || Pcre(pattern).rejection()) return nullptr;

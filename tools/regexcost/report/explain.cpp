@@ -147,19 +147,19 @@ Finding explain(const Entry& entry, const Verdict& verdict, const Objection& obj
                   .severity = objection.severity};
   Span span = guilty_span(entry, verdict);
   switch (objection.problem) {
-    case Problem::kInvalid:
+    case Problem::invalid:
       finding.message = fmt::format("{} refuses it: {}",
-                                    entry.engine == Engine::kRe2 ? "RE2" : "PCRE2", refusal.reason);
+                                    entry.engine == Engine::re2 ? "RE2" : "PCRE2", refusal.reason);
       finding.hint = "correct the pattern";
       break;
-    case Problem::kSuperlinear:
-    case Problem::kCostly: explain_growth(entry, verdict, optimize, finding); break;
-    case Problem::kUnknownGrowth:
+    case Problem::superlinear:
+    case Problem::costly: explain_growth(entry, verdict, optimize, finding); break;
+    case Problem::unknown_growth:
       finding.message = "unknown growth: " + analysis.gave_up;
       finding.details = {re2_text(verdict.re2)};
       finding.hint = "split or simplify it, or accept it with --known FILE --update-known";
       break;
-    case Problem::kTooManySteps:
+    case Problem::too_many_steps:
       finding.message =
           fmt::format("{}, where --max-steps allows {}",
                       analysis.degree == kUnknown ? "an unknown cost" : cost_text(analysis.cost),
@@ -167,19 +167,19 @@ Finding explain(const Entry& entry, const Verdict& verdict, const Objection& obj
       if (analysis.degree == kLinear) finding.details = evidence(entry, verdict, optimize);
       finding.hint = "make it cheaper, or give the real limit on inputs with --length";
       break;
-    case Problem::kNotRe2:
+    case Problem::not_re2:
       span = span_at(refusal, entry.pattern);
       finding.message = "RE2 refuses it: " + refusal.reason;
       finding.hint = "do without that part, or test for it outside the pattern";
       break;
-    case Problem::kLargeProgram:
+    case Problem::large_program:
       finding.message = fmt::format("linear on RE2, but a byte may cost all of its {} instructions",
                                     format_integer(verdict.re2.program_size));
       finding.hint = "lower its repeat counts, or split it";
       break;
-    case Problem::kMacro: finding.message = entry.caveat; break;
+    case Problem::macro: finding.message = entry.caveat; break;
   }
-  if (objection.problem == Problem::kCostly)
+  if (objection.problem == Problem::costly)
     finding.hint = "smaller bounds cost less; --max-steps sets a limit";
   if (entry.named) finding.message = entry.id + ": " + finding.message;
   finding.where = entry.locate(span.begin);

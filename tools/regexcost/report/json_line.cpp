@@ -81,7 +81,7 @@ std::string json_line(const Entry& entry, const Verdict& verdict,
   } else {
     json.member("re2_size", verdict.re2.program_size);
   }
-  json.member("engine", entry.engine == Engine::kRe2 ? "re2" : "pcre2").member("status", status);
+  json.member("engine", entry.engine == Engine::re2 ? "re2" : "pcre2").member("status", status);
   json.key("findings").begin_array();
   for (const Objection& objection : found) json.value(problem_name(objection.problem));
   const Location where = entry.locate(guilty_span(entry, verdict).begin);

@@ -22,7 +22,7 @@ class Analyser {
         walk_work_(kAutomatonBudget, "it has too many ambiguous parts to try them all"),
         steps_(options.step_budget, "the budget of PCRE2 steps ran out"),
         model_(std::move(tree), compiled, model_work_),
-        meter_(meter(options.optimize ? Optimizations::kAll : Optimizations::kNone)) {}
+        meter_(meter(options.optimize ? Optimizations::all : Optimizations::none)) {}
 
   Analysis run() {
     if (!options_.optimize) forget_start_checks();
@@ -86,7 +86,7 @@ class Analyser {
   // it matches in full, so find the growth with that check off, and prove it with the check on.
   void search_past_required_check(Analysis& result) {
     forget_start_checks();
-    Analysis unchecked = search(*meter(Optimizations::kNoStartChecks));
+    Analysis unchecked = search(*meter(Optimizations::no_start_checks));
     if (unchecked.degree <= result.degree) return;
     if (unchecked.witness) {
       const Input& input = unchecked.witness->input;
@@ -95,7 +95,7 @@ class Analyser {
       const Run real = meter_->run(input.text(pumps), Gauge::kScreenCap);
       if (!real.stopped && static_cast<double>(real.steps) < expected / 2) return;
       unchecked.shortest = kRequiredCheckLimit;
-      meter_ = meter(Optimizations::kNoStartChecks);
+      meter_ = meter(Optimizations::no_start_checks);
     } else if (result.degree != kLinear) {
       result.gave_up = unchecked.gave_up;
       return;

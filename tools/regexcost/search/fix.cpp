@@ -57,8 +57,8 @@ class FixSearch {
   }
 
   void possessive(const Node& repeat) {
-    if (repeat.greed == Greed::kPossessive) return;
-    const Span suffix{repeat.span.end - (repeat.greed == Greed::kLazy ? 1 : 0), repeat.span.end};
+    if (repeat.greed == Greed::possessive) return;
+    const Span suffix{repeat.span.end - (repeat.greed == Greed::lazy ? 1 : 0), repeat.span.end};
     offer({"possessive", fmt::format("make {} possessive", quote(text_of(repeat.span))),
            edited(pattern_.text, {{suffix, "+"}})},
           true);
@@ -88,7 +88,7 @@ class FixSearch {
     for (const Node& repeat : analysis_.guilty) {
       if (repeat.max != kUnbounded || repeat.min >= kSuggestedBound) continue;
       const Span counts{repeat.quantifier,
-                        repeat.span.end - (repeat.greed == Greed::kPlain ? 0 : 1)};
+                        repeat.span.end - (repeat.greed == Greed::plain ? 0 : 1)};
       edits.push_back({counts, fmt::format("{{{},{}}}", repeat.min, kSuggestedBound)});
       names.push_back(quote(text_of(repeat.span)));
     }

@@ -26,7 +26,7 @@ void Model::find_ambiguity(Work& work) {
   } catch (const GaveUp& reason) {
     gap = reason.what();
     if (automaton.states.empty()) automaton = build_automaton(no_positions(), tree, alphabet);
-    const auto calls = [](const Node& node) { return node.kind == Kind::kCall; };
+    const auto calls = [](const Node& node) { return node.kind == Kind::call; };
     if (std::any_of(tree.nodes.begin(), tree.nodes.end(), calls)) has_unbounded_repeat = true;
   }
   const bool explodes = !gap.empty() || (!links.empty() && links[0].exponential());
@@ -39,18 +39,18 @@ void Model::survey_repeats() {
   std::vector<std::size_t> longest(tree.nodes.size());
   for (NodeId id = 0; id < tree.nodes.size(); ++id) {
     const Node& node = tree[id];
-    std::size_t length = node.kind == Kind::kAtom ? 1 : 0;
+    std::size_t length = node.kind == Kind::atom ? 1 : 0;
     for (const NodeId child : node.children) {
       length =
-          node.kind == Kind::kChoice ? std::max(length, longest[child]) : length + longest[child];
+          node.kind == Kind::choice ? std::max(length, longest[child]) : length + longest[child];
     }
-    if (node.kind == Kind::kRepeat) {
+    if (node.kind == Kind::repeat) {
       const std::size_t count = node.max == kUnbounded ? std::max(node.min, 1U) : node.max;
       length *= count;
       has_unbounded_repeat = has_unbounded_repeat || node.max == kUnbounded;
       has_wide_repeat = has_wide_repeat || count > kWide;
       has_long_minimum = has_long_minimum || node.min > kWide;
-      if (tree[node.children[0]].kind != Kind::kAtom) {
+      if (tree[node.children[0]].kind != Kind::atom) {
         largest_group_count_ = std::max(largest_group_count_, count);
       }
     }
@@ -69,17 +69,17 @@ std::size_t Model::far(const Input& input) const {
 void Model::append_sample(NodeId id, std::string& text) const {
   constexpr std::size_t kLongestSample = 256;
   const Node& node = tree[id];
-  if (node.kind == Kind::kAtom) {
+  if (node.kind == Kind::atom) {
     const auto& symbols = alphabet.distinct();
     const auto member = std::find_if(symbols.begin(), symbols.end(), [&](Symbol symbol) {
       return alphabet.members(node.value)[symbol];
     });
     if (member != symbols.end()) text += alphabet.spell(*member);
-  } else if (node.kind == Kind::kChoice || node.kind == Kind::kGroup) {
+  } else if (node.kind == Kind::choice || node.kind == Kind::group) {
     append_sample(node.children[0], text);
-  } else if (node.kind == Kind::kSequence) {
+  } else if (node.kind == Kind::sequence) {
     for (const NodeId child : node.children) append_sample(child, text);
-  } else if (node.kind == Kind::kRepeat && node.min > 0) {
+  } else if (node.kind == Kind::repeat && node.min > 0) {
     std::string once;
     append_sample(node.children[0], once);
     for (std::uint32_t i = 0; i < node.min && !once.empty() && text.size() < kLongestSample; ++i) {
@@ -90,13 +90,13 @@ void Model::append_sample(NodeId id, std::string& text) const {
 
 void Model::collect_words() {
   const bool conditional = std::any_of(tree.nodes.begin(), tree.nodes.end(), [](const Node& node) {
-    return node.kind == Kind::kCondition;
+    return node.kind == Kind::condition;
   });
   for (const Node& node : tree.nodes) {
-    if (conditional && node.kind == Kind::kGroup && node.value == 1)
+    if (conditional && node.kind == Kind::group && node.value == 1)
       append_sample(node.children[0], bait);
-    if (node.kind == Kind::kLookahead && !node.negated) append_sample(node.children[0], bait);
-    if (node.kind != Kind::kSequence) continue;
+    if (node.kind == Kind::lookahead && !node.negated) append_sample(node.children[0], bait);
+    if (node.kind != Kind::sequence) continue;
     std::string word;
     const auto finish = [&] {
       if (word.size() > 1) words.push_back(word);
@@ -104,7 +104,7 @@ void Model::collect_words() {
     };
     for (const NodeId child : node.children) {
       const Node& item = tree[child];
-      const auto literal = item.kind == Kind::kAtom ? tree.atoms[item.value].literal : std::nullopt;
+      const auto literal = item.kind == Kind::atom ? tree.atoms[item.value].literal : std::nullopt;
       if (literal) {
         word += *literal;
       } else {

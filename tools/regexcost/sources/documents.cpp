@@ -106,7 +106,7 @@ class DocumentReader {
             ++regexes_in_rule_ == 1 ? rule_id_ : fmt::format("{}.{}", rule_id_, regexes_in_rule_);
         add(expression, id, {literal.text.substr(skipped), {.utf = skipped > 0}},
             literal.offset + skipped)
-            .engine = Engine::kRe2;
+            .engine = Engine::re2;
       }
     } catch (const expr::ExpressionError& error) {
       harvest_.faults.emplace_back(
@@ -130,7 +130,7 @@ class DocumentReader {
     };
     const std::string place = fmt::format("{}:{}", file_->name, value.position().line);
     return harvest_.entries.emplace_back(
-        Entry{id.empty() ? place : id, std::move(pattern), locate, Engine::kPcre2, !id.empty()});
+        Entry{id.empty() ? place : id, std::move(pattern), locate, Engine::pcre2, !id.empty()});
   }
 
   const SharedFile& file_;

@@ -10,14 +10,14 @@
 
 namespace edgeutils::regexcost {
 
-enum class Engine : std::uint8_t { kPcre2, kRe2 };
+enum class Engine : std::uint8_t { pcre2, re2 };
 
 // A pattern, and where it stands.
 struct Entry {
   std::string id;
   Pattern pattern;
   std::function<Location(std::size_t offset)> locate;  // From a byte of the pattern.
-  Engine engine = Engine::kPcre2;                      // What its host runs it on.
+  Engine engine = Engine::pcre2;                       // What its host runs it on.
   bool named = false;  // The id is the user's own, and not made from the place.
   std::string caveat{};
 };

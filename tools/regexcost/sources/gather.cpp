@@ -24,16 +24,16 @@ std::string extension_of(std::string_view path) {
 }
 
 std::optional<FileType> type_of_syntax(std::optional<Syntax> syntax) {
-  if (syntax == Syntax::json) return FileType::kJson;
-  if (syntax == Syntax::json_lines) return FileType::kJsonLines;
-  if (syntax == Syntax::yaml) return FileType::kYaml;
-  if (syntax == Syntax::toml) return FileType::kToml;
+  if (syntax == Syntax::json) return FileType::json;
+  if (syntax == Syntax::json_lines) return FileType::json_lines;
+  if (syntax == Syntax::yaml) return FileType::yaml;
+  if (syntax == Syntax::toml) return FileType::toml;
   return std::nullopt;
 }
 
 std::optional<FileType> type_of_name(std::string_view path) {
   const std::string extension = extension_of(path);
-  if (extension == "regex" || extension == "patterns") return FileType::kLines;
+  if (extension == "regex" || extension == "patterns") return FileType::lines;
   return type_of_syntax(document::syntax_of_path(path));
 }
 
@@ -45,8 +45,8 @@ bool looks_like_json(std::string_view text) {
 }
 
 std::optional<FileType> type_of_configuration(std::string_view text) {
-  if (looks_like_modsecurity(text)) return FileType::kModSecurity;
-  return looks_like_nginx(text) ? std::optional(FileType::kNginx) : std::nullopt;
+  if (looks_like_modsecurity(text)) return FileType::modsecurity;
+  return looks_like_nginx(text) ? std::optional(FileType::nginx) : std::nullopt;
 }
 
 bool is_binary(const std::string& path) {
@@ -98,12 +98,12 @@ class Gatherer {
   [[nodiscard]] FileType type_of_named(const SourceFile& file) const {
     if (const auto type = sources_.type ? sources_.type : type_of_name(file.name)) return *type;
     if (looks_like_json(file.text) || !paths_.empty()) {
-      return type_of_syntax(document::syntax_of_content(file.text)).value_or(FileType::kJson);
+      return type_of_syntax(document::syntax_of_content(file.text)).value_or(FileType::json);
     }
     // A .conf with nothing that either reader knows has no patterns; it is not a list of them.
     const bool conf = extension_of(file.name) == "conf";
-    return type_of_configuration(file.text).value_or(conf ? FileType::kModSecurity
-                                                          : FileType::kLines);
+    return type_of_configuration(file.text).value_or(conf ? FileType::modsecurity
+                                                          : FileType::lines);
   }
 
   void named_file(const std::string& path) {
@@ -137,9 +137,8 @@ class Gatherer {
     const auto mentions = [&](std::string_view key) {
       return file->text.find(key) != std::string::npos;
     };
-    const bool relevant = by_name == FileType::kLines || !paths_.empty() ||
-                          mentions("expression") ||
-                          (by_name == FileType::kJsonLines && mentions("\"pattern\""));
+    const bool relevant = by_name == FileType::lines || !paths_.empty() || mentions("expression") ||
+                          (by_name == FileType::json_lines && mentions("\"pattern\""));
     return relevant && read(file, *by_name);
   }
 
@@ -159,15 +158,15 @@ class Gatherer {
     };
     try {
       switch (type) {
-        case FileType::kLines:
+        case FileType::lines:
           read_lines(file, sources_.flags, harvest_);
           return !trim(file->text).empty();
-        case FileType::kModSecurity: read_modsecurity(file, harvest_); break;
-        case FileType::kNginx: read_nginx(file, harvest_); break;
-        case FileType::kJsonLines: return documents(Syntax::json_lines);
-        case FileType::kJson: return documents(Syntax::json);
-        case FileType::kYaml: return documents(Syntax::yaml);
-        case FileType::kToml: return documents(Syntax::toml);
+        case FileType::modsecurity: read_modsecurity(file, harvest_); break;
+        case FileType::nginx: read_nginx(file, harvest_); break;
+        case FileType::json_lines: return documents(Syntax::json_lines);
+        case FileType::json: return documents(Syntax::json);
+        case FileType::yaml: return documents(Syntax::yaml);
+        case FileType::toml: return documents(Syntax::toml);
       }
     } catch (const Error& fault) {
       harvest_.faults.push_back(fault);

@@ -8,15 +8,7 @@
 
 namespace edgeutils::regexcost {
 
-enum class FileType : std::uint8_t {
-  kLines,
-  kJsonLines,
-  kModSecurity,
-  kNginx,
-  kJson,
-  kYaml,
-  kToml
-};
+enum class FileType : std::uint8_t { lines, json_lines, modsecurity, nginx, json, yaml, toml };
 
 struct Sources {
   std::vector<std::string> patterns;  // -e

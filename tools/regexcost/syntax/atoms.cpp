@@ -35,12 +35,12 @@ Parser::Item Parser::atom(std::size_t begin, const std::string& text, std::optio
     }
     tree_.atoms.push_back({std::move(alone), literal});
   }
-  return {add(Kind::kAtom, begin, entry->second), true};
+  return {add(Kind::atom, begin, entry->second), true};
 }
 
 Parser::Item Parser::character_class() {
   const std::size_t begin = at_;
-  if (take("[[:<:]]") || take("[[:>:]]")) return {anchor(begin, Anchor::kWordBoundary).node, true};
+  if (take("[[:<:]]") || take("[[:>:]]")) return {anchor(begin, Anchor::word_boundary).node, true};
   if (skip_posix_class()) fail("POSIX named classes are supported only within a class");
   skip_class_opening();
   while (!take("]")) {
@@ -98,16 +98,16 @@ Parser::Item Parser::escape() {
   ++at_;
   switch (letter) {
     case 'A':
-    case 'G': return anchor(begin, Anchor::kTextStart);
-    case 'Z': return anchor(begin, Anchor::kFinalLineEnd);
-    case 'z': return anchor(begin, Anchor::kTextEnd);
-    case 'b': return anchor(begin, Anchor::kWordBoundary);
-    case 'B': return anchor(begin, Anchor::kNotWordBoundary);
+    case 'G': return anchor(begin, Anchor::text_start);
+    case 'Z': return anchor(begin, Anchor::final_line_end);
+    case 'z': return anchor(begin, Anchor::text_end);
+    case 'b': return anchor(begin, Anchor::word_boundary);
+    case 'B': return anchor(begin, Anchor::not_word_boundary);
     case 'g': return g_escape(begin);
     case 'k': return k_escape(begin);
     case 'K':
       if (lookarounds_ > 0) fail("\\K is not allowed in lookarounds");
-      return {add(Kind::kVerb, begin), false};
+      return {add(Kind::verb, begin), false};
     default: skip_escape_argument(letter); return atom_since(begin);
   }
 }
@@ -122,7 +122,7 @@ Parser::Item Parser::digit_escape(std::size_t begin) {
   }
   if (first != '0' && number < kOverflow &&
       (number < 10 || first >= '8' || number <= last_group_)) {
-    return refer(Kind::kBackreference, begin, static_cast<std::uint32_t>(number));
+    return refer(Kind::backreference, begin, static_cast<std::uint32_t>(number));
   }
   at_ = begin + 1;
   if (first >= '8') return literal();

@@ -17,31 +17,31 @@ struct Opening {
 };
 
 constexpr std::array<Opening, 25> kOpenings = {{
-    {"?:", Kind::kGroup},
-    {"?>", Kind::kGroup},
-    {"?=", Kind::kLookahead},
-    {"?*", Kind::kLookahead},
-    {"?!", Kind::kLookahead, true},
-    {"?<=", Kind::kLookbehind},
-    {"?<*", Kind::kLookbehind},
-    {"?<!", Kind::kLookbehind, true},
-    {"*atomic:", Kind::kGroup},
-    {"*sr:", Kind::kGroup},
-    {"*asr:", Kind::kGroup},
-    {"*script_run:", Kind::kGroup},
-    {"*atomic_script_run:", Kind::kGroup},
-    {"*pla:", Kind::kLookahead},
-    {"*positive_lookahead:", Kind::kLookahead},
-    {"*napla:", Kind::kLookahead},
-    {"*non_atomic_positive_lookahead:", Kind::kLookahead},
-    {"*nla:", Kind::kLookahead, true},
-    {"*negative_lookahead:", Kind::kLookahead, true},
-    {"*plb:", Kind::kLookbehind},
-    {"*positive_lookbehind:", Kind::kLookbehind},
-    {"*naplb:", Kind::kLookbehind},
-    {"*non_atomic_positive_lookbehind:", Kind::kLookbehind},
-    {"*nlb:", Kind::kLookbehind, true},
-    {"*negative_lookbehind:", Kind::kLookbehind, true},
+    {"?:", Kind::group},
+    {"?>", Kind::group},
+    {"?=", Kind::lookahead},
+    {"?*", Kind::lookahead},
+    {"?!", Kind::lookahead, true},
+    {"?<=", Kind::lookbehind},
+    {"?<*", Kind::lookbehind},
+    {"?<!", Kind::lookbehind, true},
+    {"*atomic:", Kind::group},
+    {"*sr:", Kind::group},
+    {"*asr:", Kind::group},
+    {"*script_run:", Kind::group},
+    {"*atomic_script_run:", Kind::group},
+    {"*pla:", Kind::lookahead},
+    {"*positive_lookahead:", Kind::lookahead},
+    {"*napla:", Kind::lookahead},
+    {"*non_atomic_positive_lookahead:", Kind::lookahead},
+    {"*nla:", Kind::lookahead, true},
+    {"*negative_lookahead:", Kind::lookahead, true},
+    {"*plb:", Kind::lookbehind},
+    {"*positive_lookbehind:", Kind::lookbehind},
+    {"*naplb:", Kind::lookbehind},
+    {"*non_atomic_positive_lookbehind:", Kind::lookbehind},
+    {"*nlb:", Kind::lookbehind, true},
+    {"*negative_lookbehind:", Kind::lookbehind, true},
 }};
 
 bool* inline_flag(Flags& flags, char letter) {
@@ -66,24 +66,24 @@ Parser::Item Parser::group() {
   }
   if (take("?")) return question_group(begin);
   if (peek(1) != ')' && take("*")) return star_group(begin);
-  return flags_.no_auto_capture ? body(Kind::kGroup, begin) : capture(begin);
+  return flags_.no_auto_capture ? body(Kind::group, begin) : capture(begin);
 }
 
 Parser::Item Parser::question_group(std::size_t begin) {
   if (take("|")) {
     resets_numbers_ = true;
-    return body(Kind::kGroup, begin, false, true);
+    return body(Kind::group, begin, false, true);
   }
   if (take("<") || take("P<")) return capture(begin, name_until('>'));
   if (take("'")) return capture(begin, name_until('\''));
-  if (take("P=")) return refer(Kind::kBackreference, begin, 0, name_until(')'));
-  if (take("P>") || take("&")) return refer(Kind::kCall, begin, 0, name_until(')'));
-  if (take("R)")) return refer(Kind::kCall, begin, 0);
+  if (take("P=")) return refer(Kind::backreference, begin, 0, name_until(')'));
+  if (take("P>") || take("&")) return refer(Kind::call, begin, 0, name_until(')'));
+  if (take("R)")) return refer(Kind::call, begin, 0);
   if (take("C")) return callout(begin);
   if (peek() == '(') return condition(begin);
   if (const std::optional<std::uint32_t> number = group_number()) {
     expect(')');
-    return refer(Kind::kCall, begin, *number);
+    return refer(Kind::call, begin, *number);
   }
   return option_group(begin);
 }
@@ -104,9 +104,9 @@ Parser::Item Parser::verb(std::size_t begin, std::string_view word) {
   const std::size_t argument = std::max(at_ - after_word, std::size_t{2}) - 2;
   if (argument == 0 && (word.empty() || word == "MARK")) fail("(*MARK) must have an argument");
   if (argument > 255) fail("the name in a (*VERB) is too long");
-  Verb which = word.starts_with('F') ? Verb::kFail : Verb::kOther;
-  if (word == "ACCEPT") which = Verb::kAccept;
-  return {add(Kind::kVerb, begin, static_cast<std::uint32_t>(which)), which == Verb::kAccept};
+  Verb which = word.starts_with('F') ? Verb::fail : Verb::other;
+  if (word == "ACCEPT") which = Verb::accept;
+  return {add(Kind::verb, begin, static_cast<std::uint32_t>(which)), which == Verb::accept};
 }
 
 Parser::Item Parser::option_group(std::size_t begin) {
@@ -128,9 +128,9 @@ Parser::Item Parser::option_group(std::size_t begin) {
     ++at_;
     if (flag == &flags_.extended) flags_.extended_more = take("x") && value;
   }
-  if (take(")")) return {add(Kind::kVerb, begin), false};
+  if (take(")")) return {add(Kind::verb, begin), false};
   ++at_;
-  const Item scoped = body(Kind::kGroup, begin);
+  const Item scoped = body(Kind::group, begin);
   flags_ = outer;
   return scoped;
 }
@@ -140,7 +140,7 @@ Parser::Item Parser::capture(std::size_t begin, std::string_view name) {
   const bool first_of_its_number = number == tree_.groups.size();
   if (first_of_its_number) tree_.groups.push_back(0);
   if (!name.empty()) name_group(name, number);
-  const Item captured = body(Kind::kGroup, begin);
+  const Item captured = body(Kind::group, begin);
   tree_.nodes[captured.node].value = number;
   if (first_of_its_number) tree_.groups[number] = captured.node;
   return captured;
@@ -149,7 +149,7 @@ Parser::Item Parser::capture(std::size_t begin, std::string_view name) {
 Parser::Item Parser::body(Kind kind, std::size_t begin, bool negated, bool reset_numbers) {
   if (++depth_ > kDeepestNesting) fail("parentheses are too deeply nested");
   const Flags outer = flags_;
-  const int looks = kind == Kind::kLookahead || kind == Kind::kLookbehind ? 1 : 0;
+  const int looks = kind == Kind::lookahead || kind == Kind::lookbehind ? 1 : 0;
   lookarounds_ += looks;
   const NodeId inside = choice(reset_numbers);
   lookarounds_ -= looks;
@@ -176,7 +176,7 @@ Parser::Item Parser::callout(std::size_t begin) {
     }
   }
   expect(')');
-  return {add(Kind::kVerb, begin), false};
+  return {add(Kind::verb, begin), false};
 }
 
 Parser::Item Parser::condition(std::size_t begin) {
@@ -184,7 +184,7 @@ Parser::Item Parser::condition(std::size_t begin) {
   if (++depth_ > kDeepestNesting) fail("parentheses are too deeply nested");
   const NodeId test = defines ? 0 : condition_test();
   --depth_;
-  const Item whole = body(defines ? Kind::kDefine : Kind::kCondition, begin);
+  const Item whole = body(defines ? Kind::define : Kind::condition, begin);
   std::vector<NodeId>& children = tree_.nodes[whole.node].children;
   if (tree_[children[0]].children.size() > (defines ? 1U : 2U)) fail("too many branches");
   if (!defines) children.insert(children.begin(), test);
@@ -200,8 +200,7 @@ NodeId Parser::condition_test() {
     const bool atomic = !sees("(?*") && !sees("(?<*") && !sees("(*na") && !sees("(*non");
     if (atomic && !quoting_ && peek() == '(') {
       const NodeId test = group().node;
-      if (tree_[test].kind == Kind::kLookahead || tree_[test].kind == Kind::kLookbehind)
-        return test;
+      if (tree_[test].kind == Kind::lookahead || tree_[test].kind == Kind::lookbehind) return test;
     }
     fail("assertion expected after (?(");
   }
@@ -212,15 +211,15 @@ NodeId Parser::condition_test() {
     if (is_digit(peek(1)) && take(".")) skip_some("0123456789", 2);
     expect(')');
   } else if (take("<") || take("'")) {
-    refer(Kind::kBackreference, begin, 0, name_until(text_[at_ - 1] == '<' ? '>' : '\''));
+    refer(Kind::backreference, begin, 0, name_until(text_[at_ - 1] == '<' ? '>' : '\''));
     expect(')');
   } else if (take("R&")) {
-    refer(Kind::kCall, begin, 0, name_until(')'));
+    refer(Kind::call, begin, 0, name_until(')'));
   } else if (!take("R)")) {
     const bool recursion = is_digit(peek(1)) && take("R");
-    refer_until(recursion ? Kind::kCall : Kind::kBackreference, begin, ')');
+    refer_until(recursion ? Kind::call : Kind::backreference, begin, ')');
   }
-  return add(Kind::kVerb, begin);
+  return add(Kind::verb, begin);
 }
 
 }  // namespace edgeutils::regexcost

@@ -13,14 +13,14 @@ class FixedLength {
   std::uint64_t of(NodeId id) {
     const Node& node = tree_[id];
     switch (node.kind) {
-      case Kind::kAtom: return of_atom(node);
-      case Kind::kSequence: return of_sequence(node);
-      case Kind::kChoice: return of_choice(node);
-      case Kind::kGroup:
-      case Kind::kCondition: return of(node.children.back());
-      case Kind::kRepeat: return of_repeat(node);
-      case Kind::kBackreference:
-      case Kind::kCall: return of_reference(node);
+      case Kind::atom: return of_atom(node);
+      case Kind::sequence: return of_sequence(node);
+      case Kind::choice: return of_choice(node);
+      case Kind::group:
+      case Kind::condition: return of(node.children.back());
+      case Kind::repeat: return of_repeat(node);
+      case Kind::backreference:
+      case Kind::call: return of_reference(node);
       default: return 0;
     }
   }
@@ -39,7 +39,7 @@ class FixedLength {
   std::uint64_t of_sequence(const Node& node) {
     std::uint64_t length = 0;
     for (const NodeId child : node.children) {
-      if (tree_[child].kind == Kind::kVerb && Verb(tree_[child].value) != Verb::kOther) break;
+      if (tree_[child].kind == Kind::verb && Verb(tree_[child].value) != Verb::other) break;
       length += of(child);
       require(length <= 65535, node);
     }
@@ -56,7 +56,7 @@ class FixedLength {
 
   std::uint64_t of_repeat(const Node& node) {
     const Kind body = tree_[node.children[0]].kind;
-    if (body == Kind::kLookahead || body == Kind::kAnchor) return 0;
+    if (body == Kind::lookahead || body == Kind::anchor) return 0;
     require(node.min == node.max, node);
     return node.min * of(node.children[0]);
   }
@@ -65,7 +65,7 @@ class FixedLength {
     constexpr std::size_t kDeepestReference = 200;
     const Span group = tree_[tree_.groups[node.value]].span;
     const bool inside_it = group.begin <= node.span.begin && node.span.end <= group.end;
-    require(!inside_it && ((numbers_are_unique_ && !node.shared_name) || node.kind == Kind::kCall),
+    require(!inside_it && ((numbers_are_unique_ && !node.shared_name) || node.kind == Kind::call),
             node);
     if (const auto known = lengths_.find(node.value); known != lengths_.end()) return known->second;
     require(open_.size() < kDeepestReference &&
@@ -88,7 +88,7 @@ class FixedLength {
 void check_lookbehinds(const Tree& tree, bool numbers_are_unique) {
   FixedLength length(tree, numbers_are_unique);
   for (const Node& node : tree.nodes) {
-    if (node.kind != Kind::kLookbehind) continue;
+    if (node.kind != Kind::lookbehind) continue;
     for (const NodeId alternative : tree[node.children[0]].children) length.of(alternative);
   }
 }

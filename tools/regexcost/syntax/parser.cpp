@@ -69,7 +69,7 @@ NodeId Parser::choice(bool reset_numbers) {
     highest_group = std::max(highest_group, last_group_);
   } while (take("|"));
   last_group_ = highest_group;
-  const NodeId id = add(Kind::kChoice, begin);
+  const NodeId id = add(Kind::choice, begin);
   tree_.nodes[id].children = std::move(alternatives);
   return id;
 }
@@ -89,7 +89,7 @@ NodeId Parser::sequence() {
       repeatable = next.repeatable;
     }
   }
-  const NodeId id = add(Kind::kSequence, begin);
+  const NodeId id = add(Kind::sequence, begin);
   tree_.nodes[id].children = std::move(items);
   return id;
 }
@@ -97,10 +97,10 @@ NodeId Parser::sequence() {
 Parser::Item Parser::item() {
   if (quoting_) return literal();
   const std::size_t begin = at_;
-  if (take("^")) return anchor(begin, flags_.multiline ? Anchor::kLineStart : Anchor::kTextStart);
+  if (take("^")) return anchor(begin, flags_.multiline ? Anchor::line_start : Anchor::text_start);
   if (take("$")) {
-    if (flags_.multiline) return anchor(begin, Anchor::kLineEnd);
-    return anchor(begin, flags_.dollar_end_only ? Anchor::kTextEnd : Anchor::kFinalLineEnd);
+    if (flags_.multiline) return anchor(begin, Anchor::line_end);
+    return anchor(begin, flags_.dollar_end_only ? Anchor::text_end : Anchor::final_line_end);
   }
   if (take(".")) return atom_since(begin);
   switch (peek()) {
@@ -139,15 +139,15 @@ NodeId Parser::repeat(NodeId body, const Counts& counts) {
   const std::size_t quantifier = at_;
   at_ = counts.end;
   skip_ignored();
-  Greed greed = Greed::kPlain;
+  Greed greed = Greed::plain;
   if (!quoting_ && take("?")) {
-    greed = Greed::kLazy;
+    greed = Greed::lazy;
   } else if (!quoting_ && take("+")) {
-    greed = Greed::kPossessive;
+    greed = Greed::possessive;
   }
-  const NodeId id = add(Kind::kRepeat, tree_[body].span.begin);
+  const NodeId id = add(Kind::repeat, tree_[body].span.begin);
   Node& node = tree_.nodes[id];
-  if (greed == Greed::kPlain) node.span.end = counts.end;
+  if (greed == Greed::plain) node.span.end = counts.end;
   node.children = {body};
   node.min = counts.min;
   node.max = counts.max;
@@ -185,7 +185,7 @@ NodeId Parser::add(Kind kind, std::size_t begin, std::uint32_t value) {
 }
 
 Parser::Item Parser::anchor(std::size_t begin, Anchor which) {
-  return {add(Kind::kAnchor, begin, static_cast<std::uint32_t>(which)), false};
+  return {add(Kind::anchor, begin, static_cast<std::uint32_t>(which)), false};
 }
 
 char Parser::peek(std::size_t ahead) const {

@@ -36,7 +36,7 @@ std::optional<std::uint32_t> Parser::group_number() {
 
 Parser::Item Parser::refer(Kind kind, std::size_t begin, std::uint32_t number,
                            std::string_view name) {
-  if (kind == Kind::kBackreference && number == 0 && name.empty()) fail("reference to no group");
+  if (kind == Kind::backreference && number == 0 && name.empty()) fail("reference to no group");
   const NodeId id = add(kind, begin, number);
   references_.push_back({id, std::string(name)});
   return {id, true};
@@ -50,18 +50,18 @@ Parser::Item Parser::refer_until(Kind kind, std::size_t begin, char closing) {
 }
 
 Parser::Item Parser::g_escape(std::size_t begin) {
-  if (take("<")) return refer_until(Kind::kCall, begin, '>');
-  if (take("'")) return refer_until(Kind::kCall, begin, '\'');
-  if (take("{")) return refer_until(Kind::kBackreference, begin, '}');
+  if (take("<")) return refer_until(Kind::call, begin, '>');
+  if (take("'")) return refer_until(Kind::call, begin, '\'');
+  if (take("{")) return refer_until(Kind::backreference, begin, '}');
   const std::optional<std::uint32_t> number = group_number();
   if (!number) fail("\\g is not followed by a name or number");
-  return refer(Kind::kBackreference, begin, *number);
+  return refer(Kind::backreference, begin, *number);
 }
 
 Parser::Item Parser::k_escape(std::size_t begin) {
   for (const std::string_view brackets : {"<>", "''", "{}"}) {
     if (take(brackets.substr(0, 1))) {
-      return refer(Kind::kBackreference, begin, 0, name_until(brackets[1]));
+      return refer(Kind::backreference, begin, 0, name_until(brackets[1]));
     }
   }
   fail("\\k is not followed by a name");

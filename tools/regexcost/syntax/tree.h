@@ -14,36 +14,36 @@ using NodeId = std::uint32_t;
 inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::max();
 
 enum class Kind : std::uint8_t {
-  kAtom,       // One character. `value` indexes Tree::atoms.
-  kAnchor,     // `value` is an Anchor.
-  kSequence,   // Any number of children.
-  kChoice,     // Alternatives, each a sequence.
-  kGroup,      // One choice. `value` is the capture number, or 0.
-  kLookahead,  // One choice.
-  kLookbehind,
-  kRepeat,         // One child.
-  kBackreference,  // `value` is the group.
-  kCall,           // `value` is the group, or 0 for the whole pattern.
-  kCondition,      // The test (an assertion, or a verb in place of any other), then a choice.
-  kDefine,         // One choice, matched only through calls.
-  kVerb,           // Matches nothing: (*COMMIT), \K, a callout. `value` is a Verb.
+  atom,       // One character. `value` indexes Tree::atoms.
+  anchor,     // `value` is an Anchor.
+  sequence,   // Any number of children.
+  choice,     // Alternatives, each a sequence.
+  group,      // One choice. `value` is the capture number, or 0.
+  lookahead,  // One choice.
+  lookbehind,
+  repeat,         // One child.
+  backreference,  // `value` is the group.
+  call,           // `value` is the group, or 0 for the whole pattern.
+  condition,      // The test (an assertion, or a verb in place of any other), then a choice.
+  define,         // One choice, matched only through calls.
+  verb,           // Matches nothing: (*COMMIT), \K, a callout. `value` is a Verb.
 };
 
 enum class Anchor : std::uint8_t {
-  kTextStart,
-  kLineStart,
-  kTextEnd,
-  kLineEnd,
-  kFinalLineEnd,  // The end, or before a newline that ends the text.
-  kWordBoundary,
-  kNotWordBoundary,
+  text_start,
+  line_start,
+  text_end,
+  line_end,
+  final_line_end,  // The end, or before a newline that ends the text.
+  word_boundary,
+  not_word_boundary,
 };
 
-enum class Verb : std::uint8_t { kOther, kAccept, kFail };
-enum class Greed : std::uint8_t { kPlain, kLazy, kPossessive };  // As written: none, ? or +.
+enum class Verb : std::uint8_t { other, accept, fail };
+enum class Greed : std::uint8_t { plain, lazy, possessive };  // As written: none, ? or +.
 
 struct Node {
-  Kind kind = Kind::kSequence;
+  Kind kind = Kind::sequence;
   Span span;
   std::uint32_t value = 0;
   std::vector<NodeId> children{};
@@ -51,7 +51,7 @@ struct Node {
   bool shared_name = false;  // A reference to a name that several groups have.
   std::uint32_t min = 0;     // This and the rest: repeats.
   std::uint32_t max = 0;
-  Greed greed = Greed::kPlain;
+  Greed greed = Greed::plain;
   std::size_t quantifier = 0;  // Where the quantifier starts.
 };
 

@@ -89,7 +89,7 @@ class Replayer {
     std::size_t number = 0;
     for (packet::Frame frame; reader.next(frame);) {
       ++number;
-      subject.reset(frame, packet::Unwrap::kLink);
+      subject.reset(frame, packet::Unwrap::link);
       run_one(subject, &subject, Timestamp(Duration(frame.time_ns)), [&] {
         return TrafficSample{{input.name(), number}, packet_summary(subject.view())};
       });

@@ -72,7 +72,7 @@ void check_against_libpcap(const std::string& path) {
   REQUIRE(ours.size() >= theirs.frames.size());
   if (!theirs.complete) ours.resize(theirs.frames.size());
   for (StoredFrame& frame : ours) {
-    frame.link = LinkType::kEthernet;
+    frame.link = LinkType::ethernet;
     frame.sample_rate = 1;
   }
   CHECK((ours == theirs.frames));

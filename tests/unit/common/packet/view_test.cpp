@@ -56,36 +56,38 @@ TEST_CASE("decode finds what the header's rules say, and no more") {
     std::size_t payload;
     bool fragmented = false;
   };
-  using enum Transport;
   const Row rows[] = {
-      {"plain UDP", udp, 4, 17, kUdp, 3},
-      {"padding reads as payload", cut_to(udp, 60), 4, 17, kUdp, 18},
-      {"TCP options are no payload", tcp, 4, 6, kTcp, 2},
-      {"cut in the TCP options", cut_to(tcp, 55), 4, 6, kTcp, 0},
-      {"cut in the TCP header", cut_to(tcp, 53), 4, 6, kNone, 0},
-      {"data offset below 20", patched(tcp, 46, 0x40), 4, 6, kTcp, 0},
-      {"cut in the IP header", cut_to(udp, 33), 0, 0, kNone, 0},
-      {"header length below 20", patched(udp, 14, 0x44), 0, 0, kNone, 0},
-      {"version against EtherType", patched(udp, 14, 0x65), 0, 0, kNone, 0},
-      {"ARP", patched(udp, 13, 0x06), 0, 0, kNone, 0},
-      {"IP options", build_frame({.ip_options = {1, 1, 1, 1, 1}}), 4, 17, kUdp, 0},
-      {"first fragment", build_frame({.more_fragments = true}), 4, 17, kUdp, 0, true},
+      {"plain UDP", udp, 4, 17, Transport::udp, 3},
+      {"padding reads as payload", cut_to(udp, 60), 4, 17, Transport::udp, 18},
+      {"TCP options are no payload", tcp, 4, 6, Transport::tcp, 2},
+      {"cut in the TCP options", cut_to(tcp, 55), 4, 6, Transport::tcp, 0},
+      {"cut in the TCP header", cut_to(tcp, 53), 4, 6, Transport::none, 0},
+      {"data offset below 20", patched(tcp, 46, 0x40), 4, 6, Transport::tcp, 0},
+      {"cut in the IP header", cut_to(udp, 33), 0, 0, Transport::none, 0},
+      {"header length below 20", patched(udp, 14, 0x44), 0, 0, Transport::none, 0},
+      {"version against EtherType", patched(udp, 14, 0x65), 0, 0, Transport::none, 0},
+      {"ARP", patched(udp, 13, 0x06), 0, 0, Transport::none, 0},
+      {"IP options", build_frame({.ip_options = {1, 1, 1, 1, 1}}), 4, 17, Transport::udp, 0},
+      {"first fragment", build_frame({.more_fragments = true}), 4, 17, Transport::udp, 0, true},
       {"a later fragment has no ports",
-       build_frame({.fragment_offset = 1, .payload = ByteVector(30)}), 4, 17, kNone, 0, true},
-      {"four tags", build_frame({.vlans = {1, 2, 3, 4}}), 4, 17, kUdp, 0},
-      {"five tags", build_frame({.vlans = {1, 2, 3, 4, 5}}), 0, 0, kNone, 0},
-      {"ICMPv6 in IPv4", build_frame({.protocol = 58}), 4, 58, kNone, 0},
-      {"ICMP in IPv6", build_frame(over_ipv6({.protocol = 1})), 6, 1, kNone, 0},
-      {"six extension headers",
-       build_frame(over_ipv6({.extension_headers = {0, 60, 43, 60, 60, 60}})), 6, 17, kUdp, 0},
-      {"seven extension headers", build_frame(over_ipv6({.extension_headers = ByteVector(7, 60)})),
-       6, 60, kNone, 0},
-      {"cut extension header", cut_to(build_frame(over_ipv6({.extension_headers = {43}})), 61), 6,
-       43, kNone, 0},
-      {"atomic fragment", build_frame(over_ipv6({.extension_headers = {44}})), 6, 17, kUdp, 0},
-      {"later IPv6 fragment",
-       build_frame(over_ipv6({.fragment_offset = 9, .payload = ByteVector(30)})), 6, 17, kNone, 0,
+       build_frame({.fragment_offset = 1, .payload = ByteVector(30)}), 4, 17, Transport::none, 0,
        true},
+      {"four tags", build_frame({.vlans = {1, 2, 3, 4}}), 4, 17, Transport::udp, 0},
+      {"five tags", build_frame({.vlans = {1, 2, 3, 4, 5}}), 0, 0, Transport::none, 0},
+      {"ICMPv6 in IPv4", build_frame({.protocol = 58}), 4, 58, Transport::none, 0},
+      {"ICMP in IPv6", build_frame(over_ipv6({.protocol = 1})), 6, 1, Transport::none, 0},
+      {"six extension headers",
+       build_frame(over_ipv6({.extension_headers = {0, 60, 43, 60, 60, 60}})), 6, 17,
+       Transport::udp, 0},
+      {"seven extension headers", build_frame(over_ipv6({.extension_headers = ByteVector(7, 60)})),
+       6, 60, Transport::none, 0},
+      {"cut extension header", cut_to(build_frame(over_ipv6({.extension_headers = {43}})), 61), 6,
+       43, Transport::none, 0},
+      {"atomic fragment", build_frame(over_ipv6({.extension_headers = {44}})), 6, 17,
+       Transport::udp, 0},
+      {"later IPv6 fragment",
+       build_frame(over_ipv6({.fragment_offset = 9, .payload = ByteVector(30)})), 6, 17,
+       Transport::none, 0, true},
   };
   for (const Row& row : rows) {
     CAPTURE(row.why);
@@ -131,26 +133,24 @@ std::vector<WrappedFrame> wrapped_frames() {
   const ByteVector inner_ip(inner.begin() + 14, inner.end());
   const PacketSpec gre{.protocol = kProtocolGre};
   return {
-      {"two MPLS labels", behind("8847 00001040 00002140", inner), Unwrap::kLink},
-      {"PPPoE", behind("8864 1100 0001 001e 0021", inner), Unwrap::kLink},
-      {"SNAP", behind("0024 aaaa03 000000 0800", inner), Unwrap::kLink},
-      {"GRE with a key", tunnelled(gre, "2000 0800 00000001", inner_ip), Unwrap::kTunnels},
-      {"ERSPAN I", tunnelled(gre, "0000 88be", inner), Unwrap::kTunnels},
-      {"ERSPAN II", tunnelled(gre, "1000 88be 00000001 10000000 00000000", inner),
-       Unwrap::kTunnels},
+      {"two MPLS labels", behind("8847 00001040 00002140", inner), Unwrap::link},
+      {"PPPoE", behind("8864 1100 0001 001e 0021", inner), Unwrap::link},
+      {"SNAP", behind("0024 aaaa03 000000 0800", inner), Unwrap::link},
+      {"GRE with a key", tunnelled(gre, "2000 0800 00000001", inner_ip), Unwrap::tunnels},
+      {"ERSPAN I", tunnelled(gre, "0000 88be", inner), Unwrap::tunnels},
+      {"ERSPAN II", tunnelled(gre, "1000 88be 00000001 10000000 00000000", inner), Unwrap::tunnels},
       {"ERSPAN III", tunnelled(gre, "0000 22eb 20000000 00000000 00000000", inner),
-       Unwrap::kTunnels},
-      {"VXLAN", tunnelled({.destination_port = 4789}, "08000000 00000100", inner),
-       Unwrap::kTunnels},
-      {"IP in IPv6", tunnelled(over_ipv6({.protocol = 4}), "", inner_ip), Unwrap::kTunnels},
+       Unwrap::tunnels},
+      {"VXLAN", tunnelled({.destination_port = 4789}, "08000000 00000100", inner), Unwrap::tunnels},
+      {"IP in IPv6", tunnelled(over_ipv6({.protocol = 4}), "", inner_ip), Unwrap::tunnels},
   };
 }
 
 TEST_CASE("decode digs only as deep as it is asked") {
   for (const WrappedFrame& row : wrapped_frames()) {
-    for (const Unwrap unwrap : {Unwrap::kVlan, Unwrap::kLink, Unwrap::kTunnels}) {
+    for (const Unwrap unwrap : {Unwrap::vlan, Unwrap::link, Unwrap::tunnels}) {
       CAPTURE(row.why);
-      const View view = decode(row.frame, LinkType::kEthernet, unwrap);
+      const View view = decode(row.frame, LinkType::ethernet, unwrap);
       const bool found = view.has_ports() && view.destination_port() == 1234;
       CHECK(found == (unwrap >= row.needs));
       if (found) CHECK(view.wrapped);
@@ -165,7 +165,7 @@ TEST_CASE("decode stays inside cut and damaged frames of any link type") {
       ByteVector frame(row.frame.begin(), row.frame.begin() + 1 + random() % row.frame.size());
       frame[random() % frame.size()] = random();
       const auto link = static_cast<LinkType>(round % 2 == 0 ? 1 : random() % 280);
-      const View view = decode(frame, link, Unwrap::kTunnels);
+      const View view = decode(frame, link, Unwrap::tunnels);
       if (view.is_ip()) REQUIRE(view.ip_offset + (view.version == 4 ? 20 : 40) <= frame.size());
       if (view.has_ports()) REQUIRE(view.transport_offset + 8 <= frame.size());
     }
@@ -174,7 +174,7 @@ TEST_CASE("decode stays inside cut and damaged frames of any link type") {
 
 TEST_CASE("a tcpdump filter runs on frames of any link type") {
   const ByteVector frame = build_frame({.destination_port = 53});
-  const Frame raw{.bytes = Bytes(frame).subspan(14), .wire_length = 100, .link = LinkType::kRaw};
+  const Frame raw{.bytes = Bytes(frame).subspan(14), .wire_length = 100, .link = LinkType::raw};
   ByteVector storage;
   const Frame ethernet = as_ethernet(raw, storage);
   CHECK(ClassicFilter("udp port 53 and len == 114").matches(ethernet.bytes, ethernet.wire_length));

@@ -116,7 +116,7 @@ TEST_CASE("a scan survives a flood with mutated packets and times") {
   std::size_t floods = 0;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     packet::CaptureReader reader = testing::reader_of(pcap.bytes());
-    Sampler sampler({.unwrap = packet::Unwrap::kTunnels});
+    Sampler sampler({.unwrap = packet::Unwrap::tunnels});
     testing::Dice dice(seed);
     for (testing::StoredFrame& stored : testing::read_frames(reader)) {
       stored.bytes[dice.between(12, stored.bytes.size() - 1)] = dice.word();

@@ -23,14 +23,14 @@ TEST_CASE("a request condition means what its expression means") {
   const std::vector<std::string_view> views(queries.begin(), queries.end());
   const std::string long_agent(kMaxValueBytes, 'x');
   const std::vector<Condition> conditions = {
-      {.facet = Facet::kQuery, .form = Form::fit(views, "=&")},
-      {.facet = Facet::kQuery, .values = {"", "a.(b=a"}, .negated = true},
-      {.facet = Facet::kDirectory, .values = {"/a/"}},
-      {.facet = Facet::kSubdirectory, .values = {"/a/a/"}},
-      {.facet = Facet::kUserAgent, .values = {long_agent}},
-      {.facet = Facet::kUserAgent, .values = {"\"", "$\n"}},
-      {.facet = Facet::kVersion, .values = {"HTTP/2"}},
-      {.facet = Facet::kNetwork, .values = {"192.0.1.0/24"}},
+      {.facet = Facet::query, .form = Form::fit(views, "=&")},
+      {.facet = Facet::query, .values = {"", "a.(b=a"}, .negated = true},
+      {.facet = Facet::directory, .values = {"/a/"}},
+      {.facet = Facet::subdirectory, .values = {"/a/a/"}},
+      {.facet = Facet::user_agent, .values = {long_agent}},
+      {.facet = Facet::user_agent, .values = {"\"", "$\n"}},
+      {.facet = Facet::version, .values = {"HTTP/2"}},
+      {.facet = Facet::network, .values = {"192.0.1.0/24"}},
   };
   http::LineParser parser;
   rules::RequestSubject subject;

@@ -103,12 +103,12 @@ TEST_CASE("the parser and PCRE2 agree on the corpora and on mutations of them") 
 TEST_CASE("a repeat knows its place, counts and greed") {
   const Tree tree = std::get<Tree>(parse({"x(?:ab){2,5}+y", {}}));
   const Node& repeat = tree[tree[tree[tree.root()].children[0]].children[1]];
-  CHECK(repeat.kind == Kind::kRepeat);
+  CHECK(repeat.kind == Kind::repeat);
   CHECK(repeat.span == Span{1, 13});
   CHECK(repeat.quantifier == 7);
   CHECK(repeat.min == 2);
   CHECK(repeat.max == 5);
-  CHECK(repeat.greed == Greed::kPossessive);
+  CHECK(repeat.greed == Greed::possessive);
 }
 
 TEST_CASE("nesting is limited as in PCRE2") {
