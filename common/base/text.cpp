@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/base/units.h"
+
 namespace edgeutils {
 namespace {
 
@@ -192,7 +194,7 @@ std::string shell_quote(std::string_view text) {
 std::string plural(std::uint64_t count, std::string_view noun) {
   if (count == 1) return fmt::format("1 {}", noun);
   const bool sibilant = noun.ends_with('s') || noun.ends_with('x') || noun.ends_with("ch");
-  return fmt::format("{} {}{}", count, noun, sibilant ? "es" : "s");
+  return fmt::format("{} {}{}", format_integer(count), noun, sibilant ? "es" : "s");
 }
 
 std::string nearest_name(std::string_view name, const std::vector<std::string>& candidates) {

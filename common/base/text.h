@@ -50,7 +50,7 @@ std::string printable(std::string_view text);
 std::string quote(std::string_view text);
 // One word to a POSIX shell, whatever it holds.
 std::string shell_quote(std::string_view text);
-// "1 rule", "2 rules".
+// "1 rule", "2,000 rules".
 std::string plural(std::uint64_t count, std::string_view noun);
 
 // The candidate that `name` is most likely a misspelling of, or "" if none is close.

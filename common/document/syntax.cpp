@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/document/huge_pages.h"
+#include "common/io/path.h"
 
 namespace edgeutils::document {
 namespace {
@@ -102,9 +103,7 @@ std::optional<Syntax> syntax_named(std::string_view name) {
 }
 
 std::optional<Syntax> syntax_of_path(std::string_view path) {
-  if (path.ends_with(".gz") || path.ends_with(".zst")) path = path.substr(0, path.rfind('.'));
-  const std::size_t dot = path.rfind('.');
-  return dot == std::string_view::npos ? std::nullopt : syntax_named(path.substr(dot + 1));
+  return syntax_named(extension_of(path));
 }
 
 std::optional<Syntax> syntax_of_content(std::string_view text) {

@@ -5,12 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 
 #include "common/base/error.h"
+#include "common/io/path.h"
 
 namespace edgeutils {
 namespace {
@@ -83,22 +82,6 @@ void replace_file(const std::string& path, std::string_view content, mode_t mode
   AtomicFile file(path, mode_if_new);
   file.write(content);
   file.commit();
-}
-
-std::string follow_links(std::string path) {
-  constexpr int kMaxLinks = 40;
-  for (int i = 0; i < kMaxLinks; ++i) {
-    std::array<char, PATH_MAX> text{};
-    if (readlink(path.c_str(), text.data(), text.size() - 1) < 0) return path;
-    path = text[0] == '/' ? text.data() : parent_directory(path) + '/' + text.data();
-  }
-  throw Error(path, errno_text(ELOOP), "remove the loop of symbolic links");
-}
-
-std::string parent_directory(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  if (slash == std::string::npos) return ".";
-  return path.substr(0, slash == 0 ? 1 : slash);
 }
 
 }  // namespace edgeutils

@@ -40,9 +40,4 @@ class AtomicFile {
 
 void replace_file(const std::string& path, std::string_view content, mode_t mode_if_new = 0666);
 
-// Where a chain of symbolic links ends, even if nothing is there yet.
-std::string follow_links(std::string path);
-// "." for a bare name.
-std::string parent_directory(const std::string& path);
-
 }  // namespace edgeutils

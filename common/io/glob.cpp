@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "common/base/text.h"
+#include "common/io/path.h"
 
 namespace edgeutils {
 namespace {
@@ -25,7 +26,7 @@ Glob::Glob(std::string_view pattern) : directories_only_(pattern.ends_with('/'))
 
 bool Glob::matches(std::string_view path, bool is_directory) const {
   if (parts_.empty() || (directories_only_ && !is_directory)) return false;
-  if (!name_matches(parts_.back(), path.substr(path.rfind('/') + 1))) return false;
+  if (!name_matches(parts_.back(), base_name(path))) return false;
   const std::vector<std::string_view> names = split(path, '/');
   std::size_t part = 0;
   std::size_t after_stars = 0;  // Where to go on when the last `**` takes one more name.

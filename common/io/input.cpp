@@ -130,11 +130,21 @@ std::size_t Input::read_fresh(char* data, std::size_t size) {
   }
 }
 
+bool is_utf16(std::string_view start) {
+  return start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
+}
+
+bool looks_binary(std::string_view start) {
+  return !is_utf16(start) && start.substr(0, kBinaryProbeBytes).find('\0') != std::string::npos;
+}
+
 std::string decode_text(std::string bytes, const std::string& name) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    return utf16_to_utf8(std::string_view(bytes).substr(2), bytes[0] == '\xfe', name);
+  if (is_utf16(bytes)) {
+    bytes = utf16_to_utf8(std::string_view(bytes).substr(2), bytes[0] == '\xfe', name);
+  } else {
+    bytes.erase(0, bytes.size() - without_bom(bytes).size());
   }
-  bytes.erase(0, bytes.size() - without_bom(bytes).size());
+  if (bytes.find('\n') == std::string::npos) std::replace(bytes.begin(), bytes.end(), '\r', '\n');
   return bytes;
 }
 

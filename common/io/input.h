@@ -65,7 +65,13 @@ class Input {
 
 inline constexpr std::uint64_t kDefaultTextLimit = 256U << 20;
 
-// Text as people save it, made plain UTF-8: a byte order mark goes, and UTF-16 is converted.
+// Whether a file starts with the byte order mark of UTF-16.
+bool is_utf16(std::string_view start);
+// Whether the start of a file shows that it is no text: it has a zero byte and is not UTF-16.
+inline constexpr std::size_t kBinaryProbeBytes = 512;
+bool looks_binary(std::string_view start);
+// Text as people save it, made plain UTF-8: a byte order mark goes, UTF-16 is converted, and lines
+// that all end with a lone CR, as some spreadsheets write them, end with LF.
 std::string decode_text(std::string bytes, const std::string& name);
 // A whole file, decompressed and decoded.
 std::string read_text(const std::string& path, std::uint64_t limit = kDefaultTextLimit);

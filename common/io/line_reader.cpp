@@ -52,10 +52,7 @@ void LineReader::fill() {
   const std::size_t count = input_->read(buffer_.data() + end_, buffer_.size() - kPadding - end_);
   end_ += count;
   ended_ = count == 0;
-  const std::string_view start(buffer_.data(), end_);
-  if (line_number_ == 0 && (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))) {
-    convert_utf16();
-  }
+  if (line_number_ == 0 && is_utf16({buffer_.data(), end_})) convert_utf16();
 }
 
 void LineReader::convert_utf16() {

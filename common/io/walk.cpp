@@ -4,16 +4,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <climits>
-#include <cstdlib>
 #include <memory>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/io/git_repository.h"
 #include "common/io/glob.h"
+#include "common/io/path.h"
 
 namespace edgeutils {
 namespace {
@@ -136,16 +134,6 @@ struct Walker {
 };
 
 }  // namespace
-
-bool is_directory(const std::string& path) {
-  struct stat status {};
-  return path != "-" && stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
-}
 
 std::string walk_prefix(const std::string& directory) {
   const std::string prefix = directory.ends_with('/') ? directory : directory + "/";

@@ -6,8 +6,6 @@
 
 namespace edgeutils {
 
-bool is_directory(const std::string& path);
-
 // Whether to enter a directory, given its path as walk() would spell it.
 using DirectoryFilter = std::function<bool(const std::string&)>;
 
@@ -20,8 +18,5 @@ std::vector<std::string> walk(const std::string& directory, const DirectoryFilte
 
 // What every path from walk(directory) starts with.
 std::string walk_prefix(const std::string& directory);
-
-// An absolute path without links, "." or "..". Empty if there is no such file.
-std::string real_path(const std::string& path);
 
 }  // namespace edgeutils

@@ -96,8 +96,7 @@ expr::SharedSet parse_list(std::string_view text, const std::string& file) {
   std::optional<Error> stray;
   std::size_t entries = 0;
   bool titled = false;
-  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
-  for (const std::string_view whole : split(text, line_end)) {
+  for (const std::string_view whole : split_lines(text)) {
     ++where.line;
     const std::string_view line = trim(without_bom(whole));
     if (line.empty() || is_comment(line)) continue;

@@ -6,6 +6,7 @@
 #include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/io/path.h"
 
 namespace edgeutils::rules {
 namespace {

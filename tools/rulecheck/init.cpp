@@ -9,7 +9,7 @@
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
-#include "common/io/walk.h"
+#include "common/io/path.h"
 #include "tools/rulecheck/changes.h"
 #include "tools/rulecheck/selection.h"
 #include "tools/rulecheck/targets.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/io/walk.h"
+#include "common/io/path.h"
 
 namespace edgeutils::rulecheck {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
-#include "common/io/atomic_file.h"
 #include "common/io/diagnostics.h"
+#include "common/io/path.h"
 #include "common/io/walk.h"
 #include "common/process/process.h"
 

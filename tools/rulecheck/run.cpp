@@ -8,7 +8,7 @@
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
-#include "common/io/walk.h"
+#include "common/io/path.h"
 #include "tools/rulecheck/checker.h"
 #include "tools/rulecheck/previous.h"
 #include "tools/rulecheck/reporter.h"

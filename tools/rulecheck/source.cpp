@@ -72,10 +72,6 @@ std::string text_of(std::string bytes, const std::string& name) {
   } catch (const Error& damage) {
     throw ParseError(Fault::syntax, damage.where(), damage.cause(), damage.hint());
   }
-  // Some spreadsheets end lines with a lone CR.
-  if (bytes.find('\n') == std::string::npos && bytes.find('\r') != std::string::npos) {
-    std::replace(bytes.begin(), bytes.end(), '\r', '\n');
-  }
   return bytes;
 }
 

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "common/base/text.h"
-#include "common/io/atomic_file.h"
+#include "common/io/path.h"
 #include "common/io/walk.h"
 
 namespace edgeutils::rulecheck {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/io/input.h"
+#include "common/io/path.h"
 #include "tools/pipesafe/lint/programs.h"
 #include "tools/pipesafe/lint/silence.h"
 #include "tools/pipesafe/lint/words.h"
@@ -10,17 +12,10 @@
 namespace edgeutils::pipesafe {
 namespace {
 
-std::string_view extension_of(std::string_view name) {
-  const std::size_t dot = name.rfind('.');
-  return dot == std::string_view::npos || dot == 0 ? "" : name.substr(dot + 1);
-}
-
 std::string_view directory_name(std::string_view path) {
   const std::size_t slash = path.rfind('/');
-  return slash == std::string_view::npos ? "" : last_component(path.substr(0, slash));
+  return slash == std::string_view::npos ? "" : base_name(path.substr(0, slash));
 }
-
-bool is_binary(std::string_view start) { return mentions(start.substr(0, 256), {"\0", 1}); }
 
 Hazards check_kind(std::string_view text, FileKind kind) {
   switch (kind) {
@@ -41,8 +36,8 @@ std::vector<std::string_view> interpreter_words(std::string_view text) {
 }
 
 std::optional<FileKind> kind_by_name(std::string_view path, std::string_view start) {
-  const std::string name = to_lower(last_component(path));
-  const std::string_view extension = extension_of(name);
+  const std::string name = to_lower(base_name(path));
+  const std::string extension = extension_of(name);
   const std::string_view directory = directory_name(path);
   if (directory == "cron.d" || path.ends_with("etc/crontab") || name.ends_with(".cron.d")) {
     return FileKind::system_crontab;
@@ -74,7 +69,7 @@ std::optional<FileKind> kind_by_name(std::string_view path, std::string_view sta
 }
 
 std::optional<FileKind> kind_by_content(std::string_view path, std::string_view text) {
-  if (text.starts_with("#!") || is_binary(text)) return std::nullopt;
+  if (text.starts_with("#!") || looks_binary(text)) return std::nullopt;
   for (std::string_view line : split_lines(text)) {
     if (after_schedule(line)) return FileKind::crontab;
     const std::string_view first = take_word(line);
@@ -87,7 +82,7 @@ std::optional<FileKind> kind_by_content(std::string_view path, std::string_view 
     }
     break;
   }
-  return extension_of(last_component(path)).empty() ? std::optional(FileKind::shell) : std::nullopt;
+  return extension_of(base_name(path)).empty() ? std::optional(FileKind::shell) : std::nullopt;
 }
 
 Hazards check_text(std::string_view text, FileKind kind) {

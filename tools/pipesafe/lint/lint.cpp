@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/io/input.h"
+#include "common/io/path.h"
 #include "common/io/walk.h"
 #include "tools/pipesafe/lint/words.h"
 
@@ -48,7 +49,7 @@ class Linter {
   }
 
   bool enters(const std::string& directory) {
-    if (last_component(directory) == "node_modules") return false;
+    if (base_name(directory) == "node_modules") return false;
     if (access(directory.c_str(), R_OK | X_OK) == 0) return true;
     worst_ = report(Error(directory, "cannot read this directory", "check its permissions"));
     return false;
@@ -69,7 +70,6 @@ class Linter {
     if (kind || !start.starts_with("\177ELF")) {
       text =
           replace_all(decode_text(input.read_all(kLargestLintedFile), input.name()), "\r\n", "\n");
-      if (!mentions(text, "\n")) std::replace(text.begin(), text.end(), '\r', '\n');
       if (!kind) kind = kind_by_name(full_path, text);
       if (!kind) kind = kind_by_content(path, text);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/io/path.h"
 #include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {
@@ -171,7 +172,7 @@ std::vector<std::string_view> Invocation::operands() const {
 Invocation invocation_of(std::span<const std::string_view> words) {
   std::size_t at = 0;
   while (at < words.size()) {
-    const std::string_view name = last_component(words[at]);
+    const std::string_view name = base_name(words[at]);
     const auto* wrapper = std::find_if(kWrappers.begin(), kWrappers.end(),
                                        [&](const Wrapper& known) { return known.name == name; });
     const std::size_t next =

@@ -1,5 +1,6 @@
 #include "tools/pipesafe/lint/shell_options.h"
 
+#include "common/io/path.h"
 #include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {
@@ -41,7 +42,7 @@ OptionsRead apply_options(std::span<const std::string_view> arguments, ShellOpti
 }
 
 std::optional<ShellOptions> shell_named(std::string_view program, bool sh_has_pipefail) {
-  const std::string_view name = last_component(program);
+  const std::string_view name = base_name(program);
   if (!listed(name, "sh dash posh bash ash ksh ksh93 mksh zsh")) return std::nullopt;
   return ShellOptions{.has_pipefail = name == "sh" ? sh_has_pipefail : !listed(name, "dash posh")};
 }
@@ -53,7 +54,7 @@ bool image_sh_has_pipefail(std::string_view image) {
   while (!families.empty()) {
     if (mentions(image, take_word(families))) return true;
   }
-  const std::string_view name = last_component(image);
+  const std::string_view name = base_name(image);
   return listed(name.substr(0, name.find_first_of(":@")), "docker bash caddy");
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "common/base/text.h"
+#include "common/io/path.h"
 #include "tools/pipesafe/lint/words.h"
 #include "tools/pipesafe/shell/parser.h"
 
@@ -108,7 +109,7 @@ Invocation Survey::call_in(const shell::Command& command) const {
   const auto value = names.empty() ? first_values_.end() : first_values_.find(names.front());
   if (value == first_values_.end()) return call;
   std::vector<std::string_view> words = split_words(value->second);
-  if (last_component(words.front()).find_first_of("$`(){}") != std::string_view::npos) return call;
+  if (base_name(words.front()).find_first_of("$`(){}") != std::string_view::npos) return call;
   words.insert(words.end(), call.arguments.begin(), call.arguments.end());
   return invocation_of(words);
 }

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 #include "common/base/text.h"
-#include "common/io/atomic_file.h"
+#include "common/io/path.h"
 
 namespace edgeutils::pipesafe {
 namespace {

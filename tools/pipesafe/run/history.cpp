@@ -11,6 +11,7 @@
 
 #include "common/base/text.h"
 #include "common/io/atomic_file.h"
+#include "common/io/path.h"
 
 namespace edgeutils::pipesafe {
 namespace {

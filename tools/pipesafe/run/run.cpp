@@ -8,7 +8,7 @@
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
-#include "common/io/walk.h"
+#include "common/io/path.h"
 #include "common/process/stop.h"
 
 namespace edgeutils::pipesafe {

@@ -10,7 +10,7 @@
 #include <cstdio>
 #include <new>
 
-#include "common/io/atomic_file.h"
+#include "common/io/path.h"
 #include "tools/pipesafe/run/destination.h"
 
 namespace edgeutils::pipesafe {

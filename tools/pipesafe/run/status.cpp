@@ -8,10 +8,9 @@
 
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
-#include "common/io/atomic_file.h"
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
-#include "common/io/walk.h"
+#include "common/io/path.h"
 #include "tools/pipesafe/run/history.h"
 
 namespace edgeutils::pipesafe {

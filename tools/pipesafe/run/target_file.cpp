@@ -13,7 +13,7 @@
 #include <cstdio>
 
 #include "common/base/text.h"
-#include "common/io/atomic_file.h"
+#include "common/io/path.h"
 #include "tools/pipesafe/run/destination.h"
 #include "tools/pipesafe/run/limits.h"
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <cerrno>
 
-#include "common/io/atomic_file.h"
+#include "common/io/path.h"
 #include "common/process/process.h"
 #include "common/process/stop.h"
 #include "common/time/timestamp.h"

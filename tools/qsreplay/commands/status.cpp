@@ -4,7 +4,7 @@
 #include "common/base/text.h"
 #include "common/document/stream.h"
 #include "common/io/output.h"
-#include "common/io/walk.h"
+#include "common/io/path.h"
 #include "common/report/style.h"
 #include "tools/qsreplay/commands/commands.h"
 #include "tools/qsreplay/store/clock.h"

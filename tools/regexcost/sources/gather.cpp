@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/io/input.h"
+#include "common/io/path.h"
 #include "common/io/walk.h"
 #include "tools/regexcost/sources/documents.h"
 #include "tools/regexcost/sources/modsecurity.h"
@@ -13,15 +14,6 @@ namespace edgeutils::regexcost {
 namespace {
 
 using document::Syntax;
-
-std::string extension_of(std::string_view path) {
-  for (const std::string_view packed : {".gz", ".zst"}) {
-    if (path.ends_with(packed)) path.remove_suffix(packed.size());
-  }
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  const std::size_t dot = name.rfind('.');
-  return dot == std::string_view::npos ? "" : to_lower(name.substr(dot + 1));
-}
 
 std::optional<FileType> type_of_syntax(std::optional<Syntax> syntax) {
   if (syntax == Syntax::json) return FileType::json;
@@ -47,10 +39,6 @@ bool looks_like_json(std::string_view text) {
 std::optional<FileType> type_of_configuration(std::string_view text) {
   if (looks_like_modsecurity(text)) return FileType::modsecurity;
   return looks_like_nginx(text) ? std::optional(FileType::nginx) : std::nullopt;
-}
-
-bool is_binary(const std::string& path) {
-  return edgeutils::Input(path).peek(512).find('\0') != std::string::npos;
 }
 
 void read_lines(const SharedFile& file, const Flags& flags, Harvest& harvest) {
@@ -91,7 +79,6 @@ class Gatherer {
  private:
   static SharedFile load(const std::string& path) {
     std::string text = read_text(path, document::kMaxBytes);
-    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
     return std::make_shared<const SourceFile>(path == "-" ? "<stdin>" : path, std::move(text));
   }
 
@@ -127,7 +114,9 @@ class Gatherer {
     const bool configuration = extension.empty() || extension == "conf" || extension == "nginx" ||
                                path.find("sites-") != std::string::npos;
     if (!by_name && !configuration && !sources_.type) return false;
-    if (!by_name && extension != "conf" && is_binary(path)) return false;
+    if (!by_name && extension != "conf" &&
+        looks_binary(edgeutils::Input(path).peek(kBinaryProbeBytes)))
+      return false;
     const SharedFile file = load(path);
     if (sources_.type) return read(file, *sources_.type);
     if (!by_name) {

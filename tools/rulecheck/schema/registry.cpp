@@ -10,7 +10,7 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/document/syntax.h"
-#include "common/io/walk.h"
+#include "common/io/path.h"
 #include "tools/rulecheck/schema/uri.h"
 
 namespace edgeutils::rulecheck {
