@@ -161,17 +161,11 @@ lose a previous server whose time is up; *flows* has the real connections.
 *--self NAME*
 	The server that holds all of the flows.
 
-*--drain-time DURATION*
-	How long a second slot stays in use (default the table's own, or 5m).
-
-*--now TIME*
-	Set the clock.
-
-*--format FORMAT*
-	What to print. One of: text, json.
-
 *--exit-code*
 	Exit 1 if a connection would break.
+
+*--drain-time*, *--now*, *--format*
+	As above.
 ; end generated
 
 # THE CONDUCTOR
@@ -215,18 +209,6 @@ lasts:
 	giving up buckets without relief.
 
 ; generated: options balance
-*--in-place FILE*
-	Change this file, under a lock.
-
-*--drain-time DURATION*
-	How long a second slot stays in use (default the table's own, or 5m).
-
-*--now TIME*
-	Set the clock.
-
-*--format FORMAT*
-	What to print. One of: text, json.
-
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: load-follows, shedding.
 
@@ -250,6 +232,9 @@ lasts:
 
 *--max-shedding SHARE*
 	Stop if more of the fleet than this is shedding (default 50%).
+
+*--in-place*, *--drain-time*, *--now*, *--format*
+	As above.
 ; end generated
 
 # THE DATA PATH
@@ -295,7 +280,7 @@ server first, so that no connection is taken from it.
 
 ; generated: options load
 *--vip ADDR[:PORT]*
-	An address to balance; may be repeated (default as loaded).
+	An address to balance (default as loaded); may be repeated.
 
 *--self NAME*
 	This server's name in the table (default as loaded).

@@ -74,13 +74,13 @@ or the time are skipped, and reported on standard error.
 	Read sketches in place of lines.
 
 *--format FORMAT*
-	Output format (default: a table on a terminal, else text). One of: text, table, json.
+	What to print (default table on a terminal, otherwise text). One of: text, table, json.
 
 *-f, --fields LIST*
-	Key on these fields, such as 1,7 or 12- (default: the whole line).
+	Key on these fields, such as 1,7 or 12- (default the whole line).
 
 *-d, --delimiter TEXT*
-	What separates fields (default: runs of blanks and tabs).
+	What separates fields (default runs of blanks and tabs).
 
 *--csv*
 	Read CSV: honour quotes, and take header names as fields.
@@ -137,13 +137,13 @@ Interrupting a stream, as with Ctrl-C, prints the counts so far.
 	The sliding window (default 10s).
 
 *--time FIELD*
-	Take times from this field or path (default: the wall clock).
+	Take times from this field or path (default the wall clock).
 
 *--hold DURATION*
 	Release a key this long after its last offence (default 1m in a ruleset, else one window).
 
 *--format FORMAT*
-	Output format. One of: text, json, ruleset.
+	What to print. One of: text, json, ruleset.
 
 *--name NAME*
 	The ruleset's name (default cmsketch).
@@ -151,38 +151,8 @@ Interrupting a stream, as with Ctrl-C, prints the counts so far.
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: clock.
 
-*-f, --fields LIST*
-	Key on these fields, such as 1,7 or 12- (default: the whole line).
-
-*-d, --delimiter TEXT*
-	What separates fields (default: runs of blanks and tabs).
-
-*--csv*
-	Read CSV: honour quotes, and take header names as fields.
-
-*--header*
-	Take the first line of each file as a header.
-
-*--path LIST*
-	Read JSON Lines, and key on paths such as a.b.
-
-*--regex PATTERN*
-	Key on what this RE2 pattern captures.
-
-*--prefix V4,V6*
-	Group addresses by these prefix lengths, such as 24,48.
-
-*--weight FIELD*
-	Sum this field or path in place of lines.
-
-*--error SHARE*
-	Overestimate by at most this share of the total (default 0.034%).
-
-*--confidence SHARE*
-	With at least this probability (default 98%).
-
-*--memory SIZE*
-	Use the largest sketch that fits in this much (default 1.5M; for rate, 3M).
+*--fields*, *--delimiter*, *--csv*, *--header*, *--path*, *--regex*, *--prefix*, *--weight*, *--error*, *--confidence*, *--memory*
+	As above.
 ; end generated
 
 Prints _count_ TAB _key_ (JSON adds *time*) as soon as a key has more than
@@ -225,40 +195,10 @@ every client would seem to be flooding.
 
 ; generated: options build
 *-o, --output FILE*
-	Write here (default: standard output).
+	Write here (default standard output).
 
-*-f, --fields LIST*
-	Key on these fields, such as 1,7 or 12- (default: the whole line).
-
-*-d, --delimiter TEXT*
-	What separates fields (default: runs of blanks and tabs).
-
-*--csv*
-	Read CSV: honour quotes, and take header names as fields.
-
-*--header*
-	Take the first line of each file as a header.
-
-*--path LIST*
-	Read JSON Lines, and key on paths such as a.b.
-
-*--regex PATTERN*
-	Key on what this RE2 pattern captures.
-
-*--prefix V4,V6*
-	Group addresses by these prefix lengths, such as 24,48.
-
-*--weight FIELD*
-	Sum this field or path in place of lines.
-
-*--error SHARE*
-	Overestimate by at most this share of the total (default 0.034%).
-
-*--confidence SHARE*
-	With at least this probability (default 98%).
-
-*--memory SIZE*
-	Use the largest sketch that fits in this much (default 1.5M; for rate, 3M).
+*--fields*, *--delimiter*, *--csv*, *--header*, *--path*, *--regex*, *--prefix*, *--weight*, *--error*, *--confidence*, *--memory*
+	As above.
 ; end generated
 
 Writes a sketch with its candidates for the top: see *cmsketch*(5). A file is
@@ -268,7 +208,7 @@ replaced atomically.
 
 ; generated: options merge
 *-o, --output FILE*
-	Write here (default: standard output).
+	Write here (default standard output).
 
 *--expect N*
 	Fail unless exactly this many built sketches are in the sum.
@@ -286,7 +226,7 @@ into it. *top --sketch*, *query* and *info* add up their input in the same way.
 	Add the guaranteed lower and upper count.
 
 *--format FORMAT*
-	Output format. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 Prints rows as *top* does, but the count is the upper bound: never below the
@@ -296,7 +236,7 @@ truth. In a sketch built with *--prefix*, an address stands for its prefix.
 
 ; generated: options info
 *--format FORMAT*
-	Output format. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 Shows the size, the total, the number of distinct keys (beyond 4,096 an

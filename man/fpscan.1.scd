@@ -32,7 +32,7 @@ report as one page that loads nothing else.
 	Traffic that no rule may match, in the rule language; may be repeated.
 
 *--allow-filter FILTER*
-	The same in tcpdump's syntax.
+	The same in tcpdump's syntax; may be repeated.
 
 *--name NAME*
 	The ruleset's name (default fpscan; with --watch, fpscan@HOSTNAME).

@@ -41,7 +41,7 @@ pipesafe restore -o hosts.txt
 	The destination is this command's standard input.
 
 *--name NAME*
-	What the history is kept under (default: the destination).
+	What the history is kept under (default the destination).
 
 *--state-dir DIR*
 	Where histories are kept (default /var/lib/pipesafe for root, otherwise ~/.local/state/pipesafe).
@@ -178,35 +178,17 @@ they hold on one machine only, and a user who may read the directory can hold on
 # RESTORE
 
 ; generated: options restore
-*-o, --output FILE*
-	The destination is this file.
-
-*--to CMD*
-	The destination is this command's standard input.
-
-*--name NAME*
-	What the history is kept under (default: the destination).
-
-*--state-dir DIR*
-	Where histories are kept (default /var/lib/pipesafe for root, otherwise ~/.local/state/pipesafe).
-
-*--then CMD*
-	Run after the file has changed; if it fails, the previous file is put back.
-
-*--sink-timeout DURATION*
-	End --to or --then after this long.
-
-*--wait DURATION*
-	How long to wait for another run of this destination (default 5m).
-
 *--kept*
 	Only list the kept outputs.
 
 *--print*
-	Only print one (default: the current one).
+	Only print one (default the current one).
 
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: owner.
+
+*--output*, *--to*, *--name*, *--state-dir*, *--then*, *--sink-timeout*, *--wait*
+	As above.
 ; end generated
 
 Name the destination as the runs did. *--name* alone finds its file, but a sink
@@ -218,23 +200,14 @@ and does not stop the next run from delivering again.
 # STATUS
 
 ; generated: options status
-*-o, --output FILE*
-	The destination is this file.
-
-*--to CMD*
-	The destination is this command's standard input.
-
-*--name NAME*
-	What the history is kept under (default: the destination).
-
-*--state-dir DIR*
-	Where histories are kept (default /var/lib/pipesafe for root, otherwise ~/.local/state/pipesafe).
-
 *--max-age DURATION*
 	Exit 1 if a last success is older.
 
 *--format FORMAT*
-	How to report. One of: text, json, prometheus.
+	What to print. One of: text, json, prometheus.
+
+*--output*, *--to*, *--name*, *--state-dir*
+	As above.
 ; end generated
 
 A destination is *stale* if its last success is older than *--max-age*, or it has
@@ -264,10 +237,10 @@ pipesafe run -o pipesafe.prom --keep 0 -- pipesafe status --format prometheus
 	What the named files are, if their names and content do not say. One of: shell, crontab, system-crontab, dockerfile, systemd, github, gitlab, kubernetes.
 
 *--format FORMAT*
-	How to report. One of: text, json, sarif, github.
+	What to print. One of: text, json, sarif, github.
 
 *--ignore RULE*
-	Leave out these rules, separated by commas.
+	Leave out these rules, separated by commas; may be repeated.
 ; end generated
 
 A directory is searched as git sees it, without _node_modules_.

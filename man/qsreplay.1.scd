@@ -149,7 +149,7 @@ status is 1; keys that arrive together, up to 131,072, are read from one state o
 	Read as that cohort does.
 
 *--format FORMAT*
-	Output. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 ## list
@@ -162,7 +162,7 @@ status is 1; keys that arrive together, up to 131,072, are read from one state o
 	Read as that cohort does.
 
 *--format FORMAT*
-	Output. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 ## import
@@ -175,14 +175,8 @@ text. Other members are ignored, and of two lines for one key the later wins.
 *--allow-empty*
 	Accept empty values.
 
-*-m, --message TEXT*
-	Why, for the record.
-
-*--author NAME*
-	Who (default user@host) [$QSREPLAY\_AUTHOR].
-
-*--force[=GUARD]*
-	Lift a guard; alone, lift all for one change. One of: protected, rollout.
+*--message*, *--author*, *--force*
+	As above.
 ; end generated
 
 # HISTORY
@@ -207,7 +201,7 @@ in six changes, which is how a half-broken generator looks; rollbacks do not cou
 	With --format json, include the values.
 
 *--format FORMAT*
-	Output. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 ## diff
@@ -219,7 +213,7 @@ Prints a unified diff of each key that differs between _A_ and _B_.
 	Exit 1 if anything differs.
 
 *--format FORMAT*
-	Output. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 ## rollback
@@ -235,50 +229,11 @@ So that a slip of zone cannot undo a day, a time of day more than nine hours ago
 *--to SEQ|TIME*
 	The moment to go back to (required).
 
-*-m, --message TEXT*
-	Why, for the record.
-
-*--author NAME*
-	Who (default user@host) [$QSREPLAY\_AUTHOR].
-
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: failed-value.
 
-*--nats URL*
-	Write through NATS, not to --db.
-
-*--fleet-name NAME*
-	Tells apart fleets that share NATS (default 'default') [$QSREPLAY\_FLEET\_NAME].
-
-*--js-domain NAME*
-	The JetStream domain, across leaf nodes.
-
-*--creds FILE*
-	NATS credentials: a JWT and its seed [$NATS\_CREDS].
-
-*--nkey KEY*
-	A public NKey to log in with.
-
-*--nkey-seed FILE*
-	The seed of --nkey.
-
-*--user NAME*
-	A NATS user to log in as.
-
-*--password-file FILE*
-	The password of --user.
-
-*--token-file FILE*
-	A NATS token to log in with.
-
-*--tls-ca FILE*
-	Use TLS, and trust these authorities.
-
-*--tls-cert FILE*
-	Use TLS, with this client certificate.
-
-*--tls-key FILE*
-	The key of --tls-cert.
+*--message*, *--author*, *--nats*, *--fleet-name*, *--js-domain*, *--creds*, *--nkey*, *--nkey-seed*, *--user*, *--password-file*, *--token-file*, *--tls-ca*, *--tls-cert*, *--tls-key*
+	As above.
 ; end generated
 
 ## compact
@@ -331,7 +286,7 @@ SIGTERM or SIGINT. One that was killed holds them up until a watcher of that key
 	Stop rollouts waiting for the key's dead watchers, and exit.
 
 *--format FORMAT*
-	Output. One of: text, json.
+	What to print. One of: text, json.
 ; end generated
 
 # REPLICAS
@@ -370,17 +325,11 @@ Breaks glass when the root is out of reach. The value is for this copy alone, hi
 changes to the key, and shows in *status* until it is cleared.
 
 ; generated: options override
-*--allow-empty*
-	Accept an empty value.
-
 *--clear*
 	Go back to the replicated value.
 
-*-m, --message TEXT*
-	Why, for the record.
-
-*--author NAME*
-	Who (default user@host) [$QSREPLAY\_AUTHOR].
+*--allow-empty*, *--message*, *--author*
+	As above.
 ; end generated
 
 ## status
@@ -399,44 +348,11 @@ differ there. If _OTHER_ is a JSON status, it must be of the copy that is behind
 *--fleet*
 	List each replica's cohort, lag and hash.
 
-*--format FORMAT*
-	Output. One of: text, json.
-
 *--nats URL*
 	The servers, for --fleet.
 
-*--fleet-name NAME*
-	Tells apart fleets that share NATS (default 'default') [$QSREPLAY\_FLEET\_NAME].
-
-*--js-domain NAME*
-	The JetStream domain, across leaf nodes.
-
-*--creds FILE*
-	NATS credentials: a JWT and its seed [$NATS\_CREDS].
-
-*--nkey KEY*
-	A public NKey to log in with.
-
-*--nkey-seed FILE*
-	The seed of --nkey.
-
-*--user NAME*
-	A NATS user to log in as.
-
-*--password-file FILE*
-	The password of --user.
-
-*--token-file FILE*
-	A NATS token to log in with.
-
-*--tls-ca FILE*
-	Use TLS, and trust these authorities.
-
-*--tls-cert FILE*
-	Use TLS, with this client certificate.
-
-*--tls-key FILE*
-	The key of --tls-cert.
+*--format*, *--fleet-name*, *--js-domain*, *--creds*, *--nkey*, *--nkey-seed*, *--user*, *--password-file*, *--token-file*, *--tls-ca*, *--tls-cert*, *--tls-key*
+	As above.
 ; end generated
 
 ## verify
@@ -474,38 +390,8 @@ It takes their word for the author, and never runs a command for them.
 *--nats URL*
 	The servers, separated by commas.
 
-*--fleet-name NAME*
-	Tells apart fleets that share NATS (default 'default') [$QSREPLAY\_FLEET\_NAME].
-
-*--js-domain NAME*
-	The JetStream domain, across leaf nodes.
-
-*--creds FILE*
-	NATS credentials: a JWT and its seed [$NATS\_CREDS].
-
-*--nkey KEY*
-	A public NKey to log in with.
-
-*--nkey-seed FILE*
-	The seed of --nkey.
-
-*--user NAME*
-	A NATS user to log in as.
-
-*--password-file FILE*
-	The password of --user.
-
-*--token-file FILE*
-	A NATS token to log in with.
-
-*--tls-ca FILE*
-	Use TLS, and trust these authorities.
-
-*--tls-cert FILE*
-	Use TLS, with this client certificate.
-
-*--tls-key FILE*
-	The key of --tls-cert.
+*--fleet-name*, *--js-domain*, *--creds*, *--nkey*, *--nkey-seed*, *--user*, *--password-file*, *--token-file*, *--tls-ca*, *--tls-cert*, *--tls-key*
+	As above.
 ; end generated
 
 ## follow
@@ -537,9 +423,6 @@ The rollout's state is in the log. If the command dies, the cohorts reached keep
 the log unless you give them again, and every replica can read them, so keep secrets out of them.
 
 ; generated: options rollout
-*--allow-empty*
-	Accept an empty value.
-
 *--stages LIST*
 	Cohorts in order; 'all' is everyone.
 
@@ -564,47 +447,11 @@ the log unless you give them again, and every replica can read them, so keep sec
 *--abort*
 	Roll back a rollout that has not finished.
 
-*-m, --message TEXT*
-	Why, for the record.
-
-*--author NAME*
-	Who (default user@host) [$QSREPLAY\_AUTHOR].
-
 *--nats URL*
 	Hear the replicas; write through NATS unless --db is the root.
 
-*--fleet-name NAME*
-	Tells apart fleets that share NATS (default 'default') [$QSREPLAY\_FLEET\_NAME].
-
-*--js-domain NAME*
-	The JetStream domain, across leaf nodes.
-
-*--creds FILE*
-	NATS credentials: a JWT and its seed [$NATS\_CREDS].
-
-*--nkey KEY*
-	A public NKey to log in with.
-
-*--nkey-seed FILE*
-	The seed of --nkey.
-
-*--user NAME*
-	A NATS user to log in as.
-
-*--password-file FILE*
-	The password of --user.
-
-*--token-file FILE*
-	A NATS token to log in with.
-
-*--tls-ca FILE*
-	Use TLS, and trust these authorities.
-
-*--tls-cert FILE*
-	Use TLS, with this client certificate.
-
-*--tls-key FILE*
-	The key of --tls-cert.
+*--allow-empty*, *--message*, *--author*, *--fleet-name*, *--js-domain*, *--creds*, *--nkey*, *--nkey-seed*, *--user*, *--password-file*, *--token-file*, *--tls-ca*, *--tls-cert*, *--tls-key*
+	As above.
 ; end generated
 
 ## ready

@@ -71,7 +71,7 @@ if a plain one measures better.
 	Rank the patterns by their cost on these lines.
 
 *--format FORMAT*
-	How to report (default text). One of: text, json, sarif, github.
+	What to print. One of: text, json, sarif, github.
 
 *-j, --jobs N*
 	Patterns to check at once (default one for each core).

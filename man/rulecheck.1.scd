@@ -32,16 +32,16 @@ JSON Lines, CSV and TSV, where the next row is read.
 
 ; generated: options
 *--type TYPE*
-	The type of the files (default: by name, then by content). One of: json, jsonl, toml, yaml, csv, tsv, list.
+	The type of the files (default by name, then by content). One of: json, jsonl, toml, yaml, csv, tsv, list.
 
 *--allow-empty*
 	Accept an empty document.
 
 *--schema FILE*
-	Check against this JSON Schema.
+	Check against this JSON Schema; may be repeated.
 
 *--schema-dir URI=DIR*
-	Find schemas whose address starts with URI in DIR.
+	Find schemas whose address starts with URI in DIR; may be repeated.
 
 *--draft DRAFT*
 	The draft of a schema without $schema. One of: 2020-12, 7.
@@ -50,22 +50,22 @@ JSON Lines, CSV and TSV, where the next row is read.
 	Enforce the schema's "format" keywords.
 
 *--require PATH*
-	PATH must be there, and not null.
+	PATH must be there, and not null; may be repeated.
 
 *--min-items PATH=N*
-	PATH must hold at least N items.
+	PATH must hold at least N items; may be repeated.
 
 *--max-items PATH=N*
-	PATH may hold at most N items; warns from 80%.
+	PATH may hold at most N items; warns from 80%; may be repeated.
 
 *--unique PATH*
-	No two values at PATH may be equal.
+	No two values at PATH may be equal; may be repeated.
 
 *--references FROM=TO*
-	Each value at FROM must be a name at TO, with no cycle.
+	Each value at FROM must be a name at TO, with no cycle; may be repeated.
 
 *--value-format PATH=FORMAT*
-	Each value at PATH must be an address, ipv4, ipv6, prefix, port or duration.
+	Each value at PATH must be an address, ipv4, ipv6, prefix, port or duration; may be repeated.
 
 *--previous FILE*
 	Compare with this last good version, or a directory of them.
@@ -89,10 +89,10 @@ JSON Lines, CSV and TSV, where the next row is read.
 	Print a starting policy for these known-good files.
 
 *--allow-finding ID*
-	Show findings with this id, but do not fail.
+	Show findings with this id, but do not fail; may be repeated.
 
 *--silence ID*
-	Drop findings with this id.
+	Drop findings with this id; may be repeated.
 
 *--traffic FILE*
 	An access log or a capture of known-good traffic.
@@ -110,13 +110,13 @@ JSON Lines, CSV and TSV, where the next row is read.
 	Take each document of a stream by itself, as it arrives.
 
 *--format FORMAT*
-	How to print findings. One of: text, json, sarif, github.
+	What to print. One of: text, json, sarif, github.
 
 *-e, --expression EXPR*
-	Check this rule expression, and read no file.
+	Check this rule expression, and read no file; may be repeated.
 
 *--list NAME=FILE*
-	Read the list that rules call $NAME.
+	Read the list that rules call $NAME; may be repeated.
 
 *--max-blocked SHARE*
 	Fail if the rulesets block more of the traffic than this.
@@ -131,10 +131,10 @@ JSON Lines, CSV and TSV, where the next row is read.
 	Give CMD requests of rare shapes, and report those that overrun or fail.
 
 *--cookie NAME=VALID*
-	With --probe: a cookie that the handler accepts.
+	With --probe: a cookie that the handler accepts; may be repeated.
 
 *--send-header HEADER*
-	With --probe: a header for every request, such as 'Host: staging.example'.
+	With --probe: a header for every request, such as 'Host: staging.example'; may be repeated.
 
 *--timeout DURATION*
 	With --probe: the time allowed for one request (default 1s).
@@ -145,8 +145,6 @@ JSON Lines, CSV and TSV, where the next row is read.
 *--max-overruns N*
 	With --probe: stop once this many have overrun (default 30).
 ; end generated
-
-Options that name a check may be repeated.
 
 # TYPES OF FILE
 

@@ -24,13 +24,13 @@ of *xdpgen load* applies, so give *--allow* for your own way in.
 
 ; generated: options emit
 *--list NAME=FILE*
-	Read the list that rules call $NAME.
+	Read the list that rules call $NAME; may be repeated.
 
 *--allow EXPR*
-	Traffic that no rule may drop.
+	Traffic that no rule may drop; may be repeated.
 
 *--allow-filter FILTER*
-	The same, in tcpdump's syntax.
+	The same, in tcpdump's syntax; may be repeated.
 ; end generated
 
 # PCAP

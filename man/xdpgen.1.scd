@@ -86,19 +86,19 @@ With only *--allow* or *--list*, it is read unless it is a terminal or _/dev/nul
 	Give the ruleset this name, in place of its own.
 
 *--drop EXPR*
-	Add a block rule to the ruleset 'manual'; repeatable.
+	Add a block rule to the ruleset 'manual'; may be repeated.
 
 *--drop-filter FILTER*
-	As --drop, in tcpdump's syntax.
+	As --drop, in tcpdump's syntax; may be repeated.
 
 *--allow EXPR*
-	Traffic that no ruleset may drop; repeatable.
+	Traffic that no ruleset may drop; may be repeated.
 
 *--allow-filter FILTER*
-	As --allow, in tcpdump's syntax.
+	As --allow, in tcpdump's syntax; may be repeated.
 
 *--list NAME=FILE*
-	Read the list $NAME; repeatable.
+	Read the list $NAME; may be repeated.
 
 *--expire DURATION*
 	End these rules unless they are loaded again within this time.
@@ -116,7 +116,7 @@ With only *--allow* or *--list*, it is read unless it is a terminal or _/dev/nul
 	How to attach (default auto, which is native if the driver has it). One of: auto, native, generic.
 
 *--ssh-port PORT*
-	Guard the connections to this port as SSH too; repeatable.
+	Guard the connections to this port as SSH too; may be repeated.
 
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: everything, ssh, empty, foreign-program.
@@ -183,7 +183,7 @@ xdpgen status eth0 --format prometheus > xdpgen.tmp && mv xdpgen.tmp xdpgen.prom
 
 ; generated: options status
 *--format FORMAT*
-	Output (default text). One of: text, json, prometheus.
+	What to print. One of: text, json, prometheus.
 
 *--every DURATION*
 	Repeat this often, with rates.
@@ -221,7 +221,7 @@ Removing only an allow or a skip passes the *ssh* guard first.
 	Only this rule.
 
 *--ssh-port PORT*
-	Guard the connections to this port as SSH too; repeatable.
+	Guard the connections to this port as SSH too; may be repeated.
 
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: ssh.
@@ -240,26 +240,11 @@ totals *packets*, *dropped* and *passed*, and *rules*. Rules see the first 3,400
 of a frame, or what was captured of it. The guards do not apply.
 
 ; generated: options test
-*--name NAME*
-	Give the ruleset this name, in place of its own.
-
-*--drop EXPR*
-	Add a block rule to the ruleset 'manual'; repeatable.
-
-*--drop-filter FILTER*
-	As --drop, in tcpdump's syntax.
-
-*--allow EXPR*
-	Traffic that no ruleset may drop; repeatable.
-
-*--allow-filter FILTER*
-	As --allow, in tcpdump's syntax.
-
-*--list NAME=FILE*
-	Read the list $NAME; repeatable.
-
 *--format FORMAT*
-	Output (default text). One of: text, json.
+	What to print. One of: text, json.
+
+*--name*, *--drop*, *--drop-filter*, *--allow*, *--allow-filter*, *--list*
+	As above.
 ; end generated
 
 # SAMPLE
@@ -275,7 +260,7 @@ four samplers can run on an interface, each at its own rate.
 
 ; generated: options sample
 *--sample-rate N*
-	Take one packet in N (default: adapt to the traffic).
+	Take one packet in N (default adapt to the traffic).
 
 *--count N*
 	Stop after this many samples.

@@ -8,6 +8,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/help.h"
+#include "common/io/diagnostics.h"
 
 namespace edgeutils {
 namespace {
@@ -120,7 +121,22 @@ int scan_words(Arguments& arguments, int argc, char** argv) {
   return 0;
 }
 
+// A later option may override an alias's, but `--traffic a --traffic b` must not drop a in silence.
+void warn_of_overridden(const std::vector<GivenOption>& options) {
+  for (auto given = options.begin(); given != options.end(); ++given) {
+    if (given->option->repeats) continue;
+    const auto next = std::find_if(given + 1, options.end(), [&](const GivenOption& later) {
+      return later.option == given->option;
+    });
+    if (next == options.end() || next->value == given->value) continue;
+    warn("--" + given->option->name,
+         fmt::format("{} replaces {}", quote(next->value), quote(given->value)),
+         "this option takes one value; give it once");
+  }
+}
+
 void deliver_options(const Arguments& arguments) {
+  warn_of_overridden(arguments.options);
   for (const GivenOption& given : arguments.options) {
     given.option->handle(given.value, "--" + given.option->name);
   }

@@ -51,6 +51,11 @@ Option& Option::required() {
   return *this;
 }
 
+Option& Option::repeatable() {
+  repeats = true;
+  return *this;
+}
+
 Option& Option::environment(std::string variable_name) {
   variable = std::move(variable_name);
   return *this;
@@ -116,7 +121,7 @@ Option& Command::force(Guards& target, std::vector<std::string> guards) {
   Option& added = handler("--force", "GUARD", read, "Lift a guard; alone, lift all for one change");
   added.choices = std::move(guards);
   added.value_is_optional = true;
-  return added;
+  return added.repeatable();
 }
 
 Operand& Command::operand_handler(std::string name, ValueHandler handle, std::string help) {

@@ -46,6 +46,8 @@ void read_value(std::string_view text, const Location& where, std::vector<T>& ta
 
 struct Option {
   Option& required();
+  // Each use adds to the others. Without this the last one counts, with a warning.
+  Option& repeatable();
   // Supplies the value when the option is not given.
   Option& environment(std::string variable);
 
@@ -58,6 +60,7 @@ struct Option {
   std::vector<std::string> choices;
   bool value_is_optional = false;
   bool is_required = false;
+  bool repeats = false;
   std::string variable;
 };
 
@@ -101,7 +104,9 @@ class Command {
   // A string, integer, double or Duration, or an optional or a vector of one.
   template <typename T>
   Option& option(std::string_view names, std::string value_name, T& target, std::string help) {
-    return handler(names, std::move(value_name), reader(target), std::move(help));
+    Option& added = handler(names, std::move(value_name), reader(target), std::move(help));
+    added.repeats = requires { target.emplace_back(); };
+    return added;
   }
   // The same through parse_size, parse_count, parse_share or another function of their shape.
   template <typename T, typename Parsed>

@@ -89,6 +89,7 @@ std::string option_synopsis(const Option& option) {
 
 std::string option_description(const Option& option) {
   std::string text = option.help;
+  if (option.repeats && option.choices.empty()) text += "; may be repeated";
   if (!option.choices.empty()) text += ". One of: " + join(option.choices, ", ");
   if (option.is_required) text += " (required)";
   if (!option.variable.empty()) text += " [$" + option.variable + ']';

@@ -29,18 +29,33 @@ std::string manual_synopsis(const Command& command) {
   return join(lines, "++\n") + '\n';
 }
 
-std::string manual_options(const Command& command) {
-  std::vector<std::string> entries;
-  for (const Option& option : command.options()) {
-    const std::string text = scdoc_escaped(option_description(option));
-    // scdoc reads a leading dash or dot as a list item.
-    entries.push_back('*' + scdoc_escaped(option_synopsis(option)) + "*\n\t" +
-                      (text.starts_with('-') || text.starts_with('.') ? "\\" : "") + text + ".\n");
-  }
-  return join(entries, "\n");
+std::string manual_entry(const Option& option) {
+  const std::string text = scdoc_escaped(option_description(option));
+  // scdoc reads a leading dash or dot as a list item.
+  return '*' + scdoc_escaped(option_synopsis(option)) + "*\n\t" +
+         (text.starts_with('-') || text.starts_with('.') ? "\\" : "") + text + ".\n";
 }
 
-std::string generated_section(const Command& root, std::string_view request,
+// Options that `above`, the page so far, describes in the same words are only named.
+std::string manual_options(const Command& command, std::string_view above) {
+  constexpr std::size_t kFewestWorthAReference = 3;
+  std::vector<std::string> entries;
+  std::vector<std::string> new_entries;
+  std::vector<std::string> known_names;
+  for (const Option& option : command.options()) {
+    entries.push_back(manual_entry(option));
+    if (above.find(entries.back()) == std::string_view::npos) {
+      new_entries.push_back(entries.back());
+    } else {
+      known_names.push_back("*--" + option.name + '*');
+    }
+  }
+  if (known_names.size() < kFewestWorthAReference) return join(entries, "\n");
+  new_entries.push_back(join(known_names, ", ") + "\n\tAs above.\n");
+  return join(new_entries, "\n");
+}
+
+std::string generated_section(const Command& root, std::string_view request, std::string_view above,
                               const Location& where) {
   const std::vector<std::string_view> words = split_words(request);
   const Command* command = &root;
@@ -49,7 +64,7 @@ std::string generated_section(const Command& root, std::string_view request,
   }
   if (command != nullptr && !words.empty()) {
     if (words[0] == "synopsis") return manual_synopsis(*command);
-    if (words[0] == "options") return manual_options(*command);
+    if (words[0] == "options") return manual_options(*command, above);
   }
   throw Error(where, "cannot generate " + quote(request),
               "write 'synopsis' or 'options', then the name of a subcommand if any");
@@ -68,7 +83,7 @@ std::string with_generated_sections(const Command& root, std::string_view page) 
     inside = inside && line != "; end generated";
     if (!inside) result.append(line).append("\n");
     if (line.starts_with(kOpening)) {
-      result += generated_section(root, line.substr(kOpening.size()), where);
+      result += generated_section(root, line.substr(kOpening.size()), result, where);
       inside = true;
     }
   }

@@ -1,6 +1,6 @@
 # Written by scripts/generate-docs; do not edit.
-complete -c fpscan -l baseline -s b -r -F -d 'Ordinary traffic to spare; may be repeated'
-complete -c fpscan -l allow -r -f -d 'Traffic that no rule may match, in the rule language; may be repeated'
+complete -c fpscan -l baseline -s b -r -F -d 'Ordinary traffic to spare'
+complete -c fpscan -l allow -r -f -d 'Traffic that no rule may match, in the rule language'
 complete -c fpscan -l allow-filter -r -f -d 'The same in tcpdump\'s syntax'
 complete -c fpscan -l name -r -f -d 'The ruleset\'s name (default fpscan; with --watch, fpscan@HOSTNAME)'
 complete -c fpscan -l format -r -f -a 'text json html' -d 'What to print (default text on a terminal, otherwise json)'
@@ -14,5 +14,5 @@ complete -c fpscan -l watch -s w -d 'Follow the input, and print the whole rules
 complete -c fpscan -l hold -r -f -d 'Withdraw a rule after this much quiet (default 60s)'
 complete -c fpscan -l interface -s i -r -f -a '(__fish_print_interfaces)' -d 'Watch what this interface receives, through libpcap'
 complete -c fpscan -l sflow -r -f -d 'Watch the sFlow version 5 that arrives on this UDP port'
-complete -c fpscan -l sflow-from -r -f -d 'Believe sFlow only from these senders, also in a capture; may be repeated'
+complete -c fpscan -l sflow-from -r -f -d 'Believe sFlow only from these senders, also in a capture'
 complete -c fpscan -l help -d 'Show the help'

@@ -1,7 +1,7 @@
 # Written by scripts/generate-docs; do not edit.
-complete -c regexcost -l pattern -s e -r -f -d 'Check this pattern; may be repeated'
+complete -c regexcost -l pattern -s e -r -f -d 'Check this pattern'
 complete -c regexcost -l flags -r -f -d 'Flags for patterns that have none of their own, from imsxnuDUJA'
-complete -c regexcost -l path -r -f -d 'Where the patterns are in JSON, YAML or TOML; may be repeated'
+complete -c regexcost -l path -r -f -d 'Where the patterns are in JSON, YAML or TOML'
 complete -c regexcost -l type -r -f -a 'lines jsonl modsecurity nginx json yaml toml' -d 'What the files hold, if their names and content do not show it'
 complete -c regexcost -l max -r -f -d 'The worst growth that passes: linear, n^2 (default), n^3 and so on, or exp'
 complete -c regexcost -l max-steps -r -f -d 'Also fail a pattern that costs more steps than this at --length'
@@ -12,6 +12,6 @@ complete -c regexcost -l length -r -f -d 'The input length at which to give the 
 complete -c regexcost -l engine -r -f -a 'pcre2 re2' -d 'Judge every pattern on this engine (default re2 for rulesets, else pcre2)'
 complete -c regexcost -l no-optimize -d 'Measure plain backtracking, without PCRE2\'s optimisations'
 complete -c regexcost -l corpus -r -F -d 'Rank the patterns by their cost on these lines'
-complete -c regexcost -l format -r -f -a 'text json sarif github' -d 'How to report (default text)'
+complete -c regexcost -l format -r -f -a 'text json sarif github' -d 'What to print'
 complete -c regexcost -l jobs -s j -r -f -d 'Patterns to check at once (default one for each core)'
 complete -c regexcost -l help -d 'Show the help'

@@ -1,5 +1,5 @@
 # Written by scripts/generate-docs; do not edit.
-complete -c rulecheck -l type -r -f -a 'json jsonl toml yaml csv tsv list' -d 'The type of the files (default: by name, then by content)'
+complete -c rulecheck -l type -r -f -a 'json jsonl toml yaml csv tsv list' -d 'The type of the files (default by name, then by content)'
 complete -c rulecheck -l allow-empty -d 'Accept an empty document'
 complete -c rulecheck -l schema -r -F -d 'Check against this JSON Schema'
 complete -c rulecheck -l schema-dir -r -f -d 'Find schemas whose address starts with URI in DIR'
@@ -25,7 +25,7 @@ complete -c rulecheck -l log-format -r -f -d 'The log\'s nginx log_format, unles
 complete -c rulecheck -l strict -d 'Fail on warnings too'
 complete -c rulecheck -l pass -d 'Copy the input to standard output if it is clean'
 complete -c rulecheck -l each -d 'Take each document of a stream by itself, as it arrives'
-complete -c rulecheck -l format -r -f -a 'text json sarif github' -d 'How to print findings'
+complete -c rulecheck -l format -r -f -a 'text json sarif github' -d 'What to print'
 complete -c rulecheck -l expression -s e -r -f -d 'Check this rule expression, and read no file'
 complete -c rulecheck -l list -r -F -d 'Read the list that rules call $NAME'
 complete -c rulecheck -l max-blocked -r -f -d 'Fail if the rulesets block more of the traffic than this'

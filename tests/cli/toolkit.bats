@@ -54,6 +54,15 @@ backward_includes() {
   done
 }
 
+@test "an option that takes one value says so when a second replaces it" {
+  run -0 --separate-stderr cmsketch top -f 1 -k 5 -k 5 --fields 2 <<<'a b'
+  [ "$output" = $'1\tb' ]
+  [ "${stderr_lines[0]}" = "cmsketch: --fields: warning: '2' replaces '1'" ]
+  [ "${#stderr_lines[@]}" -eq 2 ]
+  run -0 --separate-stderr rulecheck --require a --require b <<<'{"a": 1, "b": 2}'
+  lacks "$stderr" replaces
+}
+
 @test "bash, zsh and fish complete subcommands, options and their values" {
   in_bash() {
     bash -c 'source completions/bash/xdpgen; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _xdpgen; echo "${COMPREPLY[*]}"' - "$@"

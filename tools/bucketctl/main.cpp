@@ -45,12 +45,12 @@ void declare_vips(Command& command, std::vector<Endpoint>& vips, std::string hel
   const auto add = [&vips](std::string_view text, const Location& where) {
     vips.push_back(parse_vip(text, where));
   };
-  command.handler("--vip", "ADDR[:PORT]", add, std::move(help));
+  command.handler("--vip", "ADDR[:PORT]", add, std::move(help)).repeatable();
 }
 
 void declare_flows(Command& command, FlowOptions& flows) {
   command.option("--flows", "FILE", flows.path, "Flows as lines, as from ss -tn, or in a capture");
-  declare_vips(command, flows.vips, "Take only the file's flows to this address; may be repeated");
+  declare_vips(command, flows.vips, "Take only the file's flows to this address");
 }
 
 Command& declare_edit(Command& root, std::string name, std::string summary, EditOptions& options,
@@ -170,7 +170,7 @@ void declare_reports(Command& root, Options& o) {
 void declare_data_path(Command& root, Options& o) {
   Command& load = root.subcommand("load", "Forward by a table, or by each table of a stream",
                                   [&o] { return run_load(o.load); });
-  declare_vips(load, o.load.vips, "An address to balance; may be repeated (default as loaded)");
+  declare_vips(load, o.load.vips, "An address to balance (default as loaded)");
   load.option("--self", "NAME", o.load.self, "This server's name in the table (default as loaded)");
   load.option(
           "--mode", "MODE", o.load.mode,
@@ -218,8 +218,7 @@ void declare_caches(Command& root, Options& o) {
   ring.option("--keys", "FILE", o.ring.keys_file, "Keys, one a line");
   ring.flag("--shares", o.ring.shares, "Report each server's share");
   ring.option("--to", "FILE", o.ring.to, "Report what moves on a change to these servers");
-  ring.option("--log", "FILE", o.ring.logs,
-              "Report on this access log's requests; may be repeated");
+  ring.option("--log", "FILE", o.ring.logs, "Report on this access log's requests");
   ring.option("--log-format", "FORMAT", o.ring.log_format, "nginx's log_format, if it is unusual");
   ring.option("--key", "TEMPLATE", o.ring.key_template,
               "A request's key (default the hash directive's, or $request_uri)");

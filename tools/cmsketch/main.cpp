@@ -8,9 +8,9 @@ namespace {
 
 void declare_keys(Command& command, KeyOptions& keys) {
   command.option("-f,--fields", "LIST", keys.fields,
-                 "Key on these fields, such as 1,7 or 12- (default: the whole line)");
+                 "Key on these fields, such as 1,7 or 12- (default the whole line)");
   command.option("-d,--delimiter", "TEXT", keys.delimiter, parse_delimiter,
-                 "What separates fields (default: runs of blanks and tabs)");
+                 "What separates fields (default runs of blanks and tabs)");
   command.flag("--csv", keys.csv, "Read CSV: honour quotes, and take header names as fields");
   command.flag("--header", keys.header, "Take the first line of each file as a header");
   command.option("--path", "LIST", keys.paths, "Read JSON Lines, and key on paths such as a.b");
@@ -31,7 +31,7 @@ void declare_size(Command& command, SizeOptions& size) {
 
 void declare_text_or_json(Command& command, Format& format) {
   command.choice("--format", "FORMAT", format, {{"text", Format::text}, {"json", Format::json}},
-                 "Output format");
+                 "What to print");
 }
 
 void refuse_counting_options(const Command& top) {
@@ -55,7 +55,7 @@ void declare_top(Command& root, TopOptions& options) {
   top.flag("--sketch", options.from_sketch, "Read sketches in place of lines");
   top.choice("--format", "FORMAT", options.format,
              {{"text", Format::text}, {"table", Format::table}, {"json", Format::json}},
-             "Output format (default: a table on a terminal, else text)");
+             "What to print (default table on a terminal, otherwise text)");
   declare_keys(top, options.keys);
   declare_size(top, options.size);
   top.inputs(options.paths);
@@ -71,13 +71,13 @@ void declare_rate(Command& root, RateOptions& options) {
       .required();
   rate.option("--window", "DURATION", options.window, "The sliding window (default 10s)");
   rate.option("--time", "FIELD", options.keys.time,
-              "Take times from this field or path (default: the wall clock)");
+              "Take times from this field or path (default the wall clock)");
   rate.option("--hold", "DURATION", options.hold,
               "Release a key this long after its last offence (default 1m in a ruleset, else one "
               "window)");
   rate.choice("--format", "FORMAT", options.format,
               {{"text", Format::text}, {"json", Format::json}, {"ruleset", Format::ruleset}},
-              "Output format");
+              "What to print");
   rate.option("--name", "NAME", options.name, "The ruleset's name (default cmsketch)");
   rate.force(options.guards, {kClockGuard});
   declare_keys(rate, options.keys);
@@ -92,7 +92,7 @@ void declare_rate(Command& root, RateOptions& options) {
 
 void declare_build(Command& root, BuildOptions& options) {
   Command& build = root.subcommand("build", "Save a sketch", [&] { return run_build(options); });
-  build.option("-o,--output", "FILE", options.output, "Write here (default: standard output)");
+  build.option("-o,--output", "FILE", options.output, "Write here (default standard output)");
   declare_keys(build, options.keys);
   declare_size(build, options.size);
   build.inputs(options.paths);
@@ -101,7 +101,7 @@ void declare_build(Command& root, BuildOptions& options) {
 
 void declare_merge(Command& root, MergeOptions& options) {
   Command& merge = root.subcommand("merge", "Add up sketches", [&] { return run_merge(options); });
-  merge.option("-o,--output", "FILE", options.output, "Write here (default: standard output)");
+  merge.option("-o,--output", "FILE", options.output, "Write here (default standard output)");
   merge.bounded("--expect", "N", options.expected, 1, UINT32_MAX,
                 "Fail unless exactly this many built sketches are in the sum");
   merge.inputs(options.paths, "Files of one or more sketches");
@@ -114,7 +114,7 @@ void declare_query(Command& root, QueryOptions& options) {
   query.flag("--bounds", options.bounds, "Add the guaranteed lower and upper count");
   declare_text_or_json(query, options.format);
   query.operand("SKETCH", options.sketch, "A sketch file");
-  query.operand("KEY", options.keys, "Keys to look up (default: the lines of standard input)");
+  query.operand("KEY", options.keys, "Keys to look up (default the lines of standard input)");
   query.example("cmsketch query monday.cms 203.0.113.7", "How often did this client come?");
 }
 

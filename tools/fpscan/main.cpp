@@ -7,10 +7,9 @@ namespace edgeutils::fpscan {
 namespace {
 
 void declare_scan_options(Command& command, Options& options) {
-  command.option("-b,--baseline", "FILE", options.baselines,
-                 "Ordinary traffic to spare; may be repeated");
+  command.option("-b,--baseline", "FILE", options.baselines, "Ordinary traffic to spare");
   command.option("--allow", "EXPR", options.allow,
-                 "Traffic that no rule may match, in the rule language; may be repeated");
+                 "Traffic that no rule may match, in the rule language");
   command.option("--allow-filter", "FILTER", options.allow_filters, "The same in tcpdump's syntax");
   command.option("--name", "NAME", options.name,
                  "The ruleset's name (default fpscan; with --watch, fpscan@HOSTNAME)");
@@ -49,8 +48,10 @@ void declare_watch_options(Command& command, Options& options) {
     }
     options.sflow_from.push_back(*prefix);
   };
-  command.handler("--sflow-from", "PREFIX", add_agents,
-                  "Believe sFlow only from these senders, also in a capture; may be repeated");
+  command
+      .handler("--sflow-from", "PREFIX", add_agents,
+               "Believe sFlow only from these senders, also in a capture")
+      .repeatable();
 }
 
 Exit run_fpscan(const Options& options) {

@@ -26,7 +26,7 @@ void declare_destination(Command& command, Destination& destination) {
   command.option("--to", "CMD", destination.command, not_blank,
                  "The destination is this command's standard input");
   command.option("--name", "NAME", destination.name, not_blank,
-                 "What the history is kept under (default: the destination)");
+                 "What the history is kept under (default the destination)");
   command.option("--state-dir", "DIR", destination.state_dir, not_blank,
                  "Where histories are kept (default /var/lib/pipesafe for root, otherwise "
                  "~/.local/state/pipesafe)");
@@ -54,12 +54,14 @@ void declare_run(Command& command, RunOptions& options) {
   command.option("--min-lines", "N", limits.min_lines, parse_count, "Refuse fewer lines");
   command.option("--max-change", "SHARE", limits.max_change, parse_share,
                  "Refuse a size that differs by more, such as 50%, from the last good output's");
-  command.handler(
-      "--check", "CMD",
-      [&options](std::string_view text, const Location& where) {
-        options.checks.push_back(not_blank(text, where));
-      },
-      "Must succeed with the output on standard input; may be repeated");
+  command
+      .handler(
+          "--check", "CMD",
+          [&options](std::string_view text, const Location& where) {
+            options.checks.push_back(not_blank(text, where));
+          },
+          "Must succeed with the output on standard input")
+      .repeatable();
   command.force(options.delivery.guards,
                 {"empty", "min-size", "max-size", "min-lines", "max-change", "check", "owner"});
   command.option("--timeout", "DURATION", options.producer.timeout, time_limit,
@@ -77,10 +79,10 @@ void declare_run(Command& command, RunOptions& options) {
 }
 
 void declare_restore(Command& command, RestoreOptions& options) {
-  command.operand("NUMBER", options.number, "Which output (default: one step back)");
+  command.operand("NUMBER", options.number, "Which output (default one step back)");
   declare_delivery(command, options.delivery);
   command.flag("--kept", options.list, "Only list the kept outputs");
-  command.flag("--print", options.print, "Only print one (default: the current one)");
+  command.flag("--print", options.print, "Only print one (default the current one)");
   command.force(options.delivery.guards, {"owner"});
   command.example("pipesafe restore -o blocklist.conf --then 'nginx -s reload'",
                   "Undo the last delivery");
@@ -88,14 +90,14 @@ void declare_restore(Command& command, RestoreOptions& options) {
 }
 
 void declare_status(Command& command, StatusOptions& options) {
-  command.operand("NAME", options.names, "A --name or a file (default: all)");
+  command.operand("NAME", options.names, "A --name or a file (default all)");
   declare_destination(command, options.destination);
   command.option("--max-age", "DURATION", options.max_age, "Exit 1 if a last success is older");
   command.choice("--format", "FORMAT", options.format,
                  {{"text", StatusFormat::text},
                   {"json", StatusFormat::json},
                   {"prometheus", StatusFormat::prometheus}},
-                 "How to report");
+                 "What to print");
   command.example("pipesafe status --max-age 2h", "Fail if any destination has gone stale");
 }
 
@@ -111,13 +113,15 @@ void declare_lint(Command& command, LintOptions& options) {
                   {"gitlab", FileKind::gitlab},
                   {"kubernetes", FileKind::kubernetes}},
                  "What the named files are, if their names and content do not say");
-  command.choice("--format", "FORMAT", options.format, finding_formats(), "How to report");
-  command.handler(
-      "--ignore", "RULE",
-      [&options](std::string_view text, const Location& where) {
-        add_rule_ids(text, where, options.ignored);
-      },
-      "Leave out these rules, separated by commas");
+  command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
+  command
+      .handler(
+          "--ignore", "RULE",
+          [&options](std::string_view text, const Location& where) {
+            add_rule_ids(text, where, options.ignored);
+          },
+          "Leave out these rules, separated by commas")
+      .repeatable();
   command.example("pipesafe lint .", "Check a repository");
   command.example("crontab -l | pipesafe lint", "Check your crontab");
 }

@@ -64,7 +64,7 @@ class CommandLine {
 
   void add_format(Command& command) {
     command.choice("--format", "FORMAT", options_.format,
-                   {{"text", Format::text}, {"json", Format::json}}, "Output");
+                   {{"text", Format::text}, {"json", Format::json}}, "What to print");
   }
 
   void add_file(Command& command, const char* help) {

@@ -18,12 +18,10 @@ Degree growth_value(std::string_view text, const Location& where) {
 }
 
 void declare_sources(Command& command, Sources& sources) {
-  command.option("-e,--pattern", "PATTERN", sources.patterns,
-                 "Check this pattern; may be repeated");
+  command.option("-e,--pattern", "PATTERN", sources.patterns, "Check this pattern");
   command.option("--flags", "LETTERS", sources.flags, flags_value,
                  "Flags for patterns that have none of their own, from imsxnuDUJA");
-  command.option("--path", "PATH", sources.paths,
-                 "Where the patterns are in JSON, YAML or TOML; may be repeated");
+  command.option("--path", "PATH", sources.paths, "Where the patterns are in JSON, YAML or TOML");
   command.choice("--type", "TYPE", sources.type,
                  {{"lines", FileType::lines},
                   {"jsonl", FileType::json_lines},
@@ -67,8 +65,7 @@ int run(int argc, char** argv) {
                "Measure plain backtracking, without PCRE2's optimisations");
   command.option("--corpus", "FILE", options.corpus,
                  "Rank the patterns by their cost on these lines");
-  command.choice("--format", "FORMAT", options.format, finding_formats(),
-                 "How to report (default text)");
+  command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
   command.bounded("-j,--jobs", "N", options.jobs, 1, 1024,
                   "Patterns to check at once (default one for each core)");
   command.example("regexcost -e '^(\\w+\\s?)+$'", "Check one pattern");

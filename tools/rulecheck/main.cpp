@@ -23,7 +23,7 @@ void pair_option(Command& command, Text name, const std::string& form,
     }
     throw Error(where, fmt::format("{} has no '='", quote(text)), "write " + form);
   };
-  command.handler(name, form, split_pair, std::move(help));
+  command.handler(name, form, split_pair, std::move(help)).repeatable();
 }
 
 template <typename T>
@@ -37,14 +37,18 @@ void declare_path_checks(Command& command, Checks& checks) {
       limits.push_back({parse_path(path, where), parse_count(count, where)});
     };
   };
-  command.handler("--require", "PATH", appending(checks.required, parse_path),
-                  "PATH must be there, and not null");
+  command
+      .handler("--require", "PATH", appending(checks.required, parse_path),
+               "PATH must be there, and not null")
+      .repeatable();
   pair_option(command, "--min-items", "PATH=N", limit_into(checks.min_items),
               "PATH must hold at least N items");
   pair_option(command, "--max-items", "PATH=N", limit_into(checks.max_items),
               "PATH may hold at most N items; warns from 80%");
-  command.handler("--unique", "PATH", appending(checks.unique, parse_path),
-                  "No two values at PATH may be equal");
+  command
+      .handler("--unique", "PATH", appending(checks.unique, parse_path),
+               "No two values at PATH may be equal")
+      .repeatable();
   pair_option(
       command, "--references", "FROM=TO",
       [&checks](Text from, Text to, const Location& where) {
@@ -77,10 +81,14 @@ void declare_schema_options(Command& command, Options& options) {
 void declare_probe(Command& command, probe::ProbeOptions& options) {
   command.option("--probe", "CMD", options.command,
                  "Give CMD requests of rare shapes, and report those that overrun or fail");
-  command.handler("--cookie", "NAME=VALID", appending(options.given, probe::parse_cookie),
-                  "With --probe: a cookie that the handler accepts");
-  command.handler("--send-header", "HEADER", appending(options.given, probe::parse_header),
-                  "With --probe: a header for every request, such as 'Host: staging.example'");
+  command
+      .handler("--cookie", "NAME=VALID", appending(options.given, probe::parse_cookie),
+               "With --probe: a cookie that the handler accepts")
+      .repeatable();
+  command
+      .handler("--send-header", "HEADER", appending(options.given, probe::parse_header),
+               "With --probe: a header for every request, such as 'Host: staging.example'")
+      .repeatable();
   command.option("--timeout", "DURATION", options.timeout,
                  "With --probe: the time allowed for one request (default 1s)");
   command.bounded("--max-requests", "N", options.bounds.requests, 1, 100'000,
@@ -100,7 +108,7 @@ void declare_options(Command& command, Options& options) {
   Checks& checks = options.checks;
   command
       .option("--type", "TYPE", checks.type, parse_syntax,
-              "The type of the files (default: by name, then by content)")
+              "The type of the files (default by name, then by content)")
       .choices = document::syntax_names();
   command.flag("--allow-empty", options.allow_empty, "Accept an empty document");
   declare_schema_options(command, options);
@@ -117,10 +125,14 @@ void declare_options(Command& command, Options& options) {
   command.option("--stdin-name", "FILE", options.stdin_name,
                  "Check standard input as if it were this file");
   command.flag("--init", options.init, "Print a starting policy for these known-good files");
-  command.handler("--allow-finding", "ID", appending(checks.allowed, parse_finding_id),
-                  "Show findings with this id, but do not fail");
-  command.handler("--silence", "ID", appending(checks.silenced, parse_finding_id),
-                  "Drop findings with this id");
+  command
+      .handler("--allow-finding", "ID", appending(checks.allowed, parse_finding_id),
+               "Show findings with this id, but do not fail")
+      .repeatable();
+  command
+      .handler("--silence", "ID", appending(checks.silenced, parse_finding_id),
+               "Drop findings with this id")
+      .repeatable();
   command.option("--traffic", "FILE", options.traffic,
                  "An access log or a capture of known-good traffic");
   command.option("--log-format", "FORMAT", options.log_format,
@@ -128,7 +140,7 @@ void declare_options(Command& command, Options& options) {
   command.flag("--strict", options.strict, "Fail on warnings too");
   command.flag("--pass", options.pass, "Copy the input to standard output if it is clean");
   command.flag("--each", options.each, "Take each document of a stream by itself, as it arrives");
-  command.choice("--format", "FORMAT", options.format, finding_formats(), "How to print findings");
+  command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
   command.inputs(options.paths, "Files or directories to check", "FILE|DIR");
 }
 

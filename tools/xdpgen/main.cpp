@@ -17,21 +17,21 @@ void declare_typed_rules(Command& command, const std::string& option, const char
   const auto add = [&target, option](std::string_view text, const Location& /*where*/) {
     target.push_back({std::string(text), option});
   };
-  command.handler(option, value_name, add, help);
+  command.handler(option, value_name, add, help).repeatable();
 }
 
 void declare_rules(Command& command, RuleOptions& options) {
-  command.operand("FILE", options.paths, "Rulesets (default: standard input)");
+  command.operand("FILE", options.paths, "Rulesets (default standard input)");
   command.option("--name", "NAME", options.name, "Give the ruleset this name, in place of its own");
   declare_typed_rules(command, "--drop", "EXPR", options.drops,
-                      "Add a block rule to the ruleset 'manual'; repeatable");
+                      "Add a block rule to the ruleset 'manual'");
   declare_typed_rules(command, "--drop-filter", "FILTER", options.drops,
                       "As --drop, in tcpdump's syntax");
   declare_typed_rules(command, "--allow", "EXPR", options.allows,
-                      "Traffic that no ruleset may drop; repeatable");
+                      "Traffic that no ruleset may drop");
   declare_typed_rules(command, "--allow-filter", "FILTER", options.allows,
                       "As --allow, in tcpdump's syntax");
-  command.option("--list", "NAME=FILE", options.lists, "Read the list $NAME; repeatable");
+  command.option("--list", "NAME=FILE", options.lists, "Read the list $NAME");
 }
 
 void declare_mode(Command& command, xdp::Mode& mode) {
@@ -44,7 +44,7 @@ void declare_mode(Command& command, xdp::Mode& mode) {
 
 void declare_ssh_port(Command& command, GuardOptions& options) {
   command.option("--ssh-port", "PORT", options.ssh_ports,
-                 "Guard the connections to this port as SSH too; repeatable");
+                 "Guard the connections to this port as SSH too");
 }
 
 void declare_load(Command& root, LoadOptions& options) {
@@ -77,7 +77,7 @@ void declare_status(Command& root, StatusOptions& options) {
                  {{"text", ReportFormat::text},
                   {"json", ReportFormat::json},
                   {"prometheus", ReportFormat::prometheus}},
-                 "Output (default text)");
+                 "What to print");
   command.option("--every", "DURATION", options.every, "Repeat this often, with rates");
   command.option("--count", "N", options.count, "With --every, stop after this many reports");
   command.example("xdpgen status eth0 --every 1s", "Watch the rates");
@@ -112,8 +112,7 @@ void declare_test(Command& root, TestOptions& options) {
   command.operand("CAPTURE", options.capture, "A pcap or pcapng file");
   declare_rules(command, options.rules);
   command.choice("--format", "FORMAT", options.format,
-                 {{"text", ReportFormat::text}, {"json", ReportFormat::json}},
-                 "Output (default text)");
+                 {{"text", ReportFormat::text}, {"json", ReportFormat::json}}, "What to print");
   command.example("fpscan flood.pcap | xdpgen test ordinary.pcap",
                   "See what the flood's rules would do to users");
 }
@@ -123,7 +122,7 @@ void declare_sample(Command& root, SampleOptions& options) {
                                      [&] { return sample(options); });
   command.operand("IFACE", options.interface, "Network interface");
   command.bounded("--sample-rate", "N", options.rate, 1, kMaxSampleRate,
-                  "Take one packet in N (default: adapt to the traffic)");
+                  "Take one packet in N (default adapt to the traffic)");
   command.option("--count", "N", options.count, parse_count, "Stop after this many samples");
   command.option("--duration", "DURATION", options.duration, "Stop after this time");
   declare_mode(command, options.mode);

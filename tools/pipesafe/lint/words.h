@@ -27,10 +27,8 @@ namespace edgeutils::pipesafe {
   return text.find(part) != std::string_view::npos;
 }
 
-[[nodiscard]]
 // Removes the next blank-separated word from `text` and returns it.
-inline std::string_view
-take_word(std::string_view& text) {
+inline std::string_view take_word(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
   const std::string_view word = text.substr(0, text.find_first_of(" \t\n"));
   text.remove_prefix(word.size());

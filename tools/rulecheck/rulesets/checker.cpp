@@ -56,12 +56,14 @@ bool is_sound(const rules::Ruleset& ruleset) {
 void declare_ruleset_options(Command& command, RulesetOptions& options) {
   command.option("-e,--expression", "EXPR", options.expressions,
                  "Check this rule expression, and read no file");
-  command.handler(
-      "--list", "NAME=FILE",
-      [&options](std::string_view text, const Location& where) {
-        rules::add_list(options.lists, text, where);
-      },
-      "Read the list that rules call $NAME");
+  command
+      .handler(
+          "--list", "NAME=FILE",
+          [&options](std::string_view text, const Location& where) {
+            rules::add_list(options.lists, text, where);
+          },
+          "Read the list that rules call $NAME")
+      .repeatable();
   command.option("--max-blocked", "SHARE", options.max_blocked, parse_share,
                  "Fail if the rulesets block more of the traffic than this");
   command.option("--samples", "N", options.samples, "Matching lines to show per rule (default 3)");

@@ -73,11 +73,12 @@ void declare_emit(Command& tool) {
   Command& emit = tool.subcommand("emit", "Translate rulesets for another filter");
   emit.describe("A rule that the target cannot express is refused by name, and never widened.");
   emit.handler(
-      "--list", "NAME=FILE",
-      [options](std::string_view text, const Location& where) {
-        rules::add_list(options->lists, text, where);
-      },
-      "Read the list that rules call $NAME");
+          "--list", "NAME=FILE",
+          [options](std::string_view text, const Location& where) {
+            rules::add_list(options->lists, text, where);
+          },
+          "Read the list that rules call $NAME")
+      .repeatable();
   emit.option("--allow", "EXPR", options->allow, "Traffic that no rule may drop");
   emit.option("--allow-filter", "FILTER", options->allow_filters, "The same, in tcpdump's syntax");
 

@@ -86,3 +86,22 @@ TEST_CASE("the declarations feed the help and the manual") {
   CHECK(with_generated_sections(tool.root, "a\n; generated: options\nstale\n; end generated\n") ==
         "a\n; generated: options\n*--db DIR*\n\tStore.\n; end generated\n");
 }
+
+TEST_CASE("the manual describes a shared option once") {
+  Command root("tool", "A sample");
+  bool unused = false;
+  std::vector<std::string> many;
+  for (const char* name : {"put", "del"}) {
+    Command& command = root.subcommand(name, "");
+    command.flag("--a", unused, "First");
+    command.flag("--b", unused, "Second");
+    command.option("--c", "N", many, "Third");
+    command.flag("--d", unused, name);
+  }
+  const std::string page = with_generated_sections(
+      root,
+      "; generated: options put\n; end generated\n; generated: options del\n; end generated\n");
+  CHECK(page.find("*--c N*\n\tThird; may be repeated.\n") != std::string::npos);
+  CHECK(
+      page.ends_with("del\n*--d*\n\tdel.\n\n*--a*, *--b*, *--c*\n\tAs above.\n; end generated\n"));
+}

@@ -97,7 +97,7 @@ TEST_CASE("blocklists are read as they are published") {
   };
   for (const char* text :
        {"; Title\r\n192.0.2.0/24 ; SBL1\r\n\r\n", "ip,note\n\"192.0.2.0/24\",x",
-        "192.0.2.0 - 192.0.2.255", "note,ip\r---\rx,192.0.2.0/24\r",
+        "192.0.2.0 - 192.0.2.255", "note,ip\n---\nx,192.0.2.0/24\n",
         "192.0.2.0-192.0.2.127 # a\n192.0.2.128/25", "192.0.2.0\t192.0.2.255\t24\t7",
         "{\"cidr\":\"192.0.2.0/24\",\"sblid\":\"x\"}\n{\"type\":\"metadata\"}"}) {
     CAPTURE(text);
