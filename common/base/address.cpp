@@ -111,6 +111,13 @@ std::string to_string(const Prefix& prefix) {
   return to_string(prefix.address) + (prefix.is_host() ? "" : "/" + std::to_string(prefix.length));
 }
 
+IpAddress unmapped(const IpAddress& address) {
+  constexpr std::array<std::uint8_t, 12> kMapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  const bool mapped =
+      address.is_v6 && std::equal(kMapped.begin(), kMapped.end(), address.bytes.begin());
+  return mapped ? IpAddress::from_v4_bytes(&address.bytes[kMapped.size()]) : address;
+}
+
 std::optional<IpAddress> next_address(IpAddress address) {
   for (int i = address.bits() / 8 - 1; i >= 0; --i) {
     if (++address.bytes[i] != 0) return address;

@@ -47,6 +47,10 @@ std::optional<Prefix> to_prefix(std::string_view text);
 std::string to_string(const IpAddress& address);
 std::string to_string(const Prefix& prefix);  // A single host has no "/32".
 
+// ::ffff:192.0.2.1, as a socket of both families reports it, becomes 192.0.2.1, which is what
+// travels.
+IpAddress unmapped(const IpAddress& address);
+
 // The neighbours of an address, or nothing at the ends of its family.
 std::optional<IpAddress> next_address(IpAddress address);
 std::optional<IpAddress> previous_address(IpAddress address);

@@ -1,7 +1,6 @@
 #include "common/http/client.h"
 
 #include <algorithm>
-#include <array>
 
 namespace edgeutils::http {
 
@@ -12,18 +11,13 @@ std::string_view without_port(std::string_view host) {
 }
 
 std::optional<IpAddress> client_address(std::string_view text) {
-  constexpr std::array<std::uint8_t, 12> kMapped = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
   std::optional<IpAddress> address = to_address(text);
   if (!address) {
     text = without_port(text);
     if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
     address = to_address(text);
   }
-  if (address && address->is_v6 &&
-      std::equal(kMapped.begin(), kMapped.end(), address->bytes.begin())) {
-    return IpAddress::from_v4_bytes(&address->bytes[kMapped.size()]);
-  }
-  return address;
+  return address ? std::optional(unmapped(*address)) : std::nullopt;
 }
 
 }  // namespace edgeutils::http

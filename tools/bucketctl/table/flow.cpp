@@ -13,13 +13,6 @@ namespace edgeutils::bucketctl {
 
 static_assert(std::endian::native == std::endian::little, "hash.h reads words in host order");
 
-IpAddress unmapped(const IpAddress& address) {
-  constexpr std::array<std::uint8_t, 12> kMapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-  const bool mapped =
-      address.is_v6 && std::equal(kMapped.begin(), kMapped.end(), address.bytes.begin());
-  return mapped ? IpAddress::from_v4_bytes(&address.bytes[kMapped.size()]) : address;
-}
-
 std::optional<Endpoint> to_endpoint(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string_view::npos) return std::nullopt;

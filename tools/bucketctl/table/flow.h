@@ -36,8 +36,6 @@ Endpoint parse_vip(std::string_view text, const Location& where);
 std::string to_string(const Endpoint& endpoint);
 std::string describe_vip(const Endpoint& vip);
 bool covers(const Endpoint& vip, const Endpoint& destination);
-// ::ffff:192.0.2.1 as 192.0.2.1, which is what travels.
-IpAddress unmapped(const IpAddress& address);
 
 HashKey expand_key(const Table& table);
 // The same as the forwarder computes.

@@ -32,12 +32,9 @@ struct TcpSocket {
 };
 
 IpAddress socket_address(int family, const void* raw) {
-  constexpr std::array<std::uint8_t, 12> kMapped{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
   const auto* bytes = static_cast<const std::uint8_t*>(raw);
-  if (family == AF_INET) return IpAddress::from_v4_bytes(bytes);
-  const bool mapped = std::equal(kMapped.begin(), kMapped.end(), bytes);
-  return mapped ? IpAddress::from_v4_bytes(bytes + kMapped.size())
-                : IpAddress::from_v6_bytes(bytes);
+  return family == AF_INET ? IpAddress::from_v4_bytes(bytes)
+                           : unmapped(IpAddress::from_v6_bytes(bytes));
 }
 
 [[noreturn]] void fail_to_list(int code) {
