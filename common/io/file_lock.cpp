@@ -48,4 +48,10 @@ std::optional<FileLock> FileLock::try_acquire(const std::string& path, IfMissing
   return FileLock(std::move(fd));
 }
 
+std::optional<FileLock> FileLock::try_acquire(Fd opened, const std::string& path) {
+  if (flock(opened.get(), LOCK_EX | LOCK_NB) != 0 || !still_named(opened, path))
+    return std::nullopt;
+  return FileLock(std::move(opened));
+}
+
 }  // namespace edgeutils

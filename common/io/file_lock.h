@@ -19,6 +19,8 @@ class FileLock {
   // Nothing if another process holds it.
   static std::optional<FileLock> try_acquire(const std::string& path,
                                              IfMissing if_missing = IfMissing::create);
+  // For a caller with its own way to open `path`. Nothing too if the name has since gone elsewhere.
+  static std::optional<FileLock> try_acquire(Fd opened, const std::string& path);
 
   [[nodiscard]] int fd() const { return fd_.get(); }
 

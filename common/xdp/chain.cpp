@@ -104,14 +104,14 @@ Chain::Chain(Interface interface, Access access)
       make_directory(home_);
     }
     lock = lock_directory(home_, access == Access::rescue ? kRescuePatience : kLockPatience);
-  } while (access == Access::change && !lock.fd && !lock.busy);
+  } while (access == Access::change && !lock.held && !lock.busy);
   if (lock.busy && access != Access::rescue) {
     throw Error({},
                 fmt::format("another process has been changing {} for {} seconds", interface_.name,
                             kLockPatience.count()),
                 "find it with 'lslocks', and end or resume it");
   }
-  lock_ = std::move(lock.fd);
+  lock_ = std::move(lock.held);
   find_state();
 }
 

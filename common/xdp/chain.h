@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "common/io/fd.h"
+#include "common/io/file_lock.h"
 #include "common/xdp/interface.h"
 #include "common/xdp/map.h"
 
@@ -89,7 +90,7 @@ class Chain {
   Interface interface_;
   Access access_;
   std::string home_;  // NETNS-IFINDEX, which is also the lock.
-  Fd lock_;
+  std::optional<FileLock> lock_;
   std::optional<Map> slots_;
   std::optional<Mode> mode_;
 };

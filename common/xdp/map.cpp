@@ -2,7 +2,6 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 
@@ -32,7 +31,6 @@ Map::Map(Fd fd) : fd_(std::move(fd)) {
   bpf_map_info info{};
   std::uint32_t size = sizeof info;
   if (bpf_obj_get_info_by_fd(fd_.get(), &info, &size) != 0) fail("inspect a BPF map", errno);
-  id_ = info.id;
   shape_ = {info.type, info.key_size, info.value_size, info.max_entries, info.map_flags};
 }
 
@@ -56,12 +54,6 @@ std::string Map::contents() const {
   const std::uint32_t key = 0;
   if (!lookup(&key, bytes.data())) fail("read a BPF map", ENOENT);
   return bytes;
-}
-
-Map Map::duplicate() const {
-  const int copy = fcntl(fd(), F_DUPFD_CLOEXEC, 0);
-  if (copy < 0) fail("keep a BPF map open", errno);
-  return Map(Fd(copy));
 }
 
 bool Map::lookup(const void* key, void* value) const {

@@ -32,9 +32,7 @@ class Map {
   [[nodiscard]] std::string contents() const;
 
   [[nodiscard]] int fd() const { return fd_.get(); }
-  [[nodiscard]] std::uint32_t id() const { return id_; }
   [[nodiscard]] const MapShape& shape() const { return shape_; }
-  [[nodiscard]] Map duplicate() const;
 
   // Keys and values have the sizes in shape(). False means that there is no such key.
   bool lookup(const void* key, void* value) const;
@@ -46,7 +44,6 @@ class Map {
 
  private:
   Fd fd_;
-  std::uint32_t id_ = 0;
   MapShape shape_;
 };
 

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/magic.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -26,13 +25,6 @@ bool in_bpffs(const std::string& path) {
   if (errno == EACCES) fail(fmt::format("open {}", path), errno);
   const std::size_t slash = path.rfind('/');
   return slash != std::string::npos && slash != 0 && in_bpffs(path.substr(0, slash));
-}
-
-bool still_named(const Fd& directory, const std::string& path) {
-  struct stat held {};
-  struct stat named {};
-  return fstat(directory.get(), &held) == 0 && stat(path.c_str(), &named) == 0 &&
-         held.st_ino == named.st_ino;
 }
 
 }  // namespace
@@ -96,14 +88,11 @@ DirectoryLock lock_directory(const std::string& path, std::chrono::milliseconds 
   constexpr useconds_t kPause = 2000;
   const auto deadline = std::chrono::steady_clock::now() + patience;
   for (;;) {
-    const int fd = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0 && errno == ENOENT) return {};
-    if (fd < 0) fail(fmt::format("open {}", path), errno);
-    Fd directory(fd);
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0 && still_named(directory, path)) {
-      return {.fd = std::move(directory)};
-    }
-    if (std::chrono::steady_clock::now() >= deadline) return {.fd = {}, .busy = true};
+    Fd directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (!directory && errno == ENOENT) return {};
+    if (!directory) fail(fmt::format("open {}", path), errno);
+    if (auto held = FileLock::try_acquire(std::move(directory), path)) return {std::move(held)};
+    if (std::chrono::steady_clock::now() >= deadline) return {.busy = true};
     usleep(kPause);
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/io/fd.h"
+#include "common/io/file_lock.h"
 
 namespace edgeutils::xdp {
 
@@ -23,7 +24,7 @@ void pin(int fd, const std::string& path);
 std::optional<Fd> open_pin(const std::string& path);
 
 struct DirectoryLock {
-  Fd fd;  // Closed if the directory is missing, or if `busy`.
+  std::optional<FileLock> held;  // Nothing if the directory is missing, or if `busy`.
   bool busy = false;
 };
 // The holder may remove the directory; those who waited then find it missing.

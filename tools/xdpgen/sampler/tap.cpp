@@ -71,7 +71,7 @@ Tap::Tap(xdp::Chain&& chain, const xdp::AttachOptions& options, std::uint32_t ra
   }
   while (is_claimed(lock_path(number_))) ++number_;
   xdp::make_directory(lock_path(number_));
-  claim_ = xdp::lock_directory(lock_path(number_), {}).fd;
+  claim_ = xdp::lock_directory(lock_path(number_), {}).held;
   const int ring = ring_.fd();
   stage_.rings.update(&number_, &ring);
   lost_before_ = lost_ever();
@@ -82,7 +82,7 @@ Tap::~Tap() {
   set_rate(0);
   try {
     xdp::Chain chain(interface_, xdp::Chain::Access::inspect);
-    claim_.close();
+    claim_.reset();
     const bool still_ours = chain.directory(xdp::Stage::sample) == stage_.directory;
     if (still_ours && close_abandoned_taps() == 0) chain.remove(xdp::Stage::sample);
   } catch (const Error& error) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "common/packet/frame.h"
@@ -55,7 +56,7 @@ class Tap {
   xdp::MapMemory control_;
   xdp::Map ring_;
   std::unique_ptr<ring_buffer, ReaderCloser> reader_;
-  Fd claim_;  // A lock that the kernel releases if this process is killed.
+  std::optional<FileLock> claim_;  // The kernel releases it if this process is killed.
   std::uint32_t number_ = 0;
   std::uint64_t lost_before_ = 0;
 
