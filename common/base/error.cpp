@@ -8,6 +8,8 @@
 namespace edgeutils {
 namespace {
 
+constexpr std::size_t kContext = 60;  // Bytes shown on each side of a mark.
+
 std::string error_message(const Location& where, const std::string& cause) {
   const std::string place = to_string(where);
   return place + (place.empty() ? "error: " : ": error: ") + cause;
@@ -37,7 +39,11 @@ std::string to_string(const Location& where) {
 }
 
 Excerpt excerpt_at(std::string_view text, std::size_t offset, std::size_t length) {
+  constexpr std::size_t kNearby = 4 * kContext;  // More than render() shows.
   offset = std::min(offset, text.size());
+  const std::size_t first = offset - std::min(offset, kNearby);
+  text = text.substr(first, offset - first + kNearby);
+  offset -= first;
   const std::size_t start = line_start(text, offset);
   std::string_view line = text.substr(start, text.find('\n', offset) - start);
   if (line.ends_with('\r')) line.remove_suffix(1);
@@ -52,7 +58,6 @@ Location locate(std::string file, std::string_view text, std::size_t offset) {
 }
 
 std::string render(const Excerpt& excerpt) {
-  constexpr std::size_t kContext = 60;
   const std::string_view line = excerpt.line;
   const std::size_t offset = std::min(excerpt.offset, line.size());
   const std::size_t first = character_start(line, offset > kContext ? offset - kContext : 0);

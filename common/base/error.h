@@ -41,7 +41,7 @@ struct Excerpt {
   std::size_t length = 1;
 };
 
-// The line of `text` that holds byte `offset`.
+// The line of `text` that holds byte `offset`; of a long line, only the part nearby.
 Excerpt excerpt_at(std::string_view text, std::size_t offset, std::size_t length = 1);
 // Line and column (in characters) of byte `offset`.
 Location locate(std::string file, std::string_view text, std::size_t offset);

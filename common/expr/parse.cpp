@@ -211,7 +211,7 @@ class Parser {
 
   void meet_unknown(const Node& node, const std::string& kind,
                     const std::vector<std::string>& known) {
-    constexpr std::size_t kMaxUnknowns = 1000;
+    constexpr std::size_t kMaxUnknowns = 100;
     const std::string nearest = nearest_name(node.text, known);
     const auto error = [&] {
       return scanner_.error(node.span, "unknown-" + kind,

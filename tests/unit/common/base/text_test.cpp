@@ -41,3 +41,10 @@ TEST_CASE("JSON output is valid whatever the text") {
   json.value(1).value(0.5).value(true).null().end_array().end_object();
   CHECK(json.text() == "{\"a\":\"\\\"\\\\\\n\\u0001\\ufffd\u00e9\",\"b\":[1,0.5,true,null]}");
 }
+
+TEST_CASE("an excerpt of a long line holds only what is shown") {
+  const std::string line = std::string(100'000, 'a') + "bad" + std::string(100'000, 'z');
+  const Excerpt excerpt = excerpt_at(line, 100'000, 3);
+  CHECK(excerpt.line.size() < 1000);
+  CHECK(render(excerpt) == render({line, 100'000, 3}));
+}
