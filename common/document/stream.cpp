@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "common/base/text.h"
+#include "common/document/source_map.h"
 #include "common/document/syntax.h"
 #include "common/io/diagnostics.h"
 
@@ -13,6 +14,10 @@ namespace {
 
 bool is_toml_or_yaml(std::optional<Syntax> syntax) {
   return syntax == Syntax::toml || syntax == Syntax::yaml;
+}
+
+bool is_blank(const Value& root) {
+  return root.is_null() || (root.is_object() && root.size() == 0);
 }
 
 [[noreturn]] void refuse_piped_syntax(const Location& place) {
@@ -60,9 +65,19 @@ void DocumentStream::parse_if_toml_or_yaml() {
   if (!is_toml_or_yaml(syntax)) return;
   if (!is_regular_file()) refuse_piped_syntax(name());
   const std::string text = decode_text(read_within_limit(input_), name());
-  for (Value& root : parse(text, syntax.value_or(Syntax::yaml), {name()})) {
-    const bool blank = root.is_null() || (root.is_object() && root.size() == 0);
-    if (!blank) parsed_.push_back({std::move(root), name(), text});
+  std::vector<Value> roots = parse(text, syntax.value_or(Syntax::yaml), {name()});
+  std::erase_if(roots, is_blank);
+  // Each keeps only its own lines: a copy of the whole file for each would be quadratic.
+  const SourceMap map(text);
+  std::uint32_t first_line = 1;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    const std::uint32_t next_line = i + 1 < roots.size() ? roots[i + 1].position().line : 0;
+    const std::string_view next = map.line(next_line);
+    const std::size_t end = next.empty() ? text.size() : next.data() - text.data();
+    parsed_.push_back({std::move(roots[i]), name(), text.substr(start, end - start), first_line});
+    start = end;
+    first_line = next_line;
   }
 }
 

@@ -92,5 +92,14 @@ TEST_CASE("a later document replaces the one of its name") {
   CHECK(testing::error_from([&] { read_document(path); }).ends_with("'b' follows 'default'"));
 }
 
+TEST_CASE("each document of a YAML file carries only its own lines") {
+  testing::TemporaryDirectory directory;
+  DocumentStream stream(directory.write("all.yaml", "# two\na: 1\n---\n---\nb:\n  - 2\n"));
+  CHECK(stream.next()->text == "# two\na: 1\n---\n---\n");
+  const std::optional<Document> second = stream.next();
+  CHECK(second->text == "b:\n  - 2\n");
+  CHECK(second->first_line == 5);
+}
+
 }  // namespace
 }  // namespace edgeutils::document
