@@ -122,9 +122,9 @@ untested: *is_timed_hmac_valid_v0*, *is_jwt_present*, *is_jwt_valid*,
 
 *--list bad=*_FILE_ gives *$bad*. The file has an address, a prefix or a range
 (_FIRST_*-*_LAST_) at the start of each line, or in any column under a title line,
-and may be compressed. Comments after *#*, *;* or *//*, other columns and up to four
-title lines are ignored, so the
-lists of Spamhaus (text or JSON), FireHOL and DShield read as published. Any other
+and may be compressed. Comments after *#*, *;*, *!* or *//*, lines of mere punctuation,
+other columns and up to four title lines are ignored, so the lists of Spamhaus
+(text or JSON), FireHOL and DShield read as published. Any other
 line is an error, and so is an empty list, with which *not ip.src in $good* would
 match everything. A file with no address is a list of strings, or of numbers such
 as *AS13335*.

@@ -35,7 +35,7 @@ skip in one cannot switch off another.
 
 *lists*
 	Named lists that travel with the ruleset: *{"bad": ["192.0.2.0/24"]}*.
-	*--list* overrides them.
+	Each entry is taken as it is written. *--list* overrides them.
 
 *id*, *phase*
 	As in Cloudflare's API; only *rulecheck* uses them.
@@ -71,11 +71,13 @@ Other keys are kept and ignored.
 	*cidr(ip.src, 24, 48)*, or one in all if there are none; *cf.colo.id* is
 	ignored. With *mitigation_timeout*, the action goes on applying for that
 	many seconds. *counting_expression* counts other requests than the rule
-	acts on. An enforcer refuses an option that it lacks.
+	acts on. An enforcer refuses an option that it lacks, and always
+	*requests_to_origin* and a *mitigation_expression* unlike the rule's own.
 
-*description*, *evidence*, *action_parameters*, *logging*, *ref*, *version*, *last_updated*, *categories*, *exposed_credential_check*
+*description*, *evidence*, *action_parameters*, *logging*, *ref*, *version*, *last_updated*, *categories*
 	Also allowed. An enforcer refuses any other key, since a misspelt
-	*ratelimit* would turn a limit into a plain block.
+	*ratelimit* would turn a limit into a plain block. That includes Cloudflare's
+	*exposed_credential_check*, which only *rulecheck* accepts.
 
 # SEE ALSO
 

@@ -13,22 +13,11 @@ expr::Lists embedded_lists(const document::Value& ruleset, const std::string& fi
     throw Error(document::where(file, *all), "\"lists\" must be an object", kShape);
   expr::Lists lists;
   for (const document::Member& list : all->members()) {
-    const std::string name = "the list " + quote(list.name());
-    const Location where = document::where(file, list.value);
-    if (list.value.items().empty()) throw Error(where, name + " needs an array of entries", kShape);
-    std::string lines;
-    for (const document::Value& entry : list.value.items()) {
-      if (!entry.is_string() && !entry.is_number()) {
-        throw Error(document::where(file, entry), name + " can hold only strings and numbers",
-                    kShape);
-      }
-      lines.append(entry.text()).push_back('\n');
+    if (list.value.items().empty()) {
+      throw Error(document::where(file, list.value),
+                  "the list " + quote(list.name()) + " needs an array of entries", kShape);
     }
-    try {
-      lists.emplace(list.name(), parse_list(lines, file));
-    } catch (const Error& error) {
-      throw Error(where, "in " + name + ": " + error.cause(), kShape);
-    }
+    lists.emplace(list.name(), list_of_values(list.value.items(), file));
   }
   return lists;
 }

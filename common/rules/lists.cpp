@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/document/parse.h"
 #include "common/io/input.h"
 
 namespace edgeutils::rules {
@@ -11,10 +12,17 @@ namespace {
 
 using expr::AddressRange;
 
+// A line of dashes, or a bracket of a JSON array. The path "/" is an entry.
+bool is_decoration(std::string_view line) {
+  const auto has_meaning = [](char c) {
+    return is_alnum(c) || c == ':' || c == '/' || static_cast<signed char>(c) < 0;
+  };
+  return std::none_of(line.begin(), line.end(), has_meaning);
+}
+
 bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with(';') || line.starts_with("//") ||
-         std::none_of(line.begin(), line.end(), [](char c) { return is_alnum(c) || c == ':'; }) ||
-         line.starts_with('!') || line.starts_with(R"({"type":"metadata")");
+         is_decoration(line) || line.starts_with('!') || line.starts_with(R"({"type":"metadata")");
 }
 
 // The words of a line before any comment, with "a - b" as one.
@@ -81,10 +89,29 @@ std::optional<std::int64_t> list_integer(std::string_view entry) {
   return static_cast<std::int64_t>(*number);
 }
 
-void add_plain_entry(expr::ValueSet& set, std::string_view line) {
-  const std::string_view entry = trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+void add_plain_entry(expr::ValueSet& set, std::string_view entry) {
   set.strings.emplace_back(entry);
   if (const auto number = list_integer(entry)) set.integers.push_back({*number, *number});
+}
+
+std::string_view without_trailing_comment(std::string_view line) {
+  return trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+}
+
+// A list holds one kind of value: addresses if it has any.
+expr::SharedSet of_one_kind(expr::ValueSet set) {
+  if (!set.addresses.empty()) set.strings.clear();
+  if (set.integers.size() != set.strings.size()) set.integers.clear();
+  return expr::share(std::move(set));
+}
+
+Error too_many_entries(const Location& where) {
+  return {where, fmt::format("more than {} entries", format_integer(kMaxListEntries)),
+          "merge neighbouring prefixes, or split the list"};
+}
+
+Error not_an_address(const Location& where, std::string_view entry, std::string hint) {
+  return {where, quote(entry) + " is not an address, a prefix or a range", std::move(hint)};
 }
 
 }  // namespace
@@ -100,29 +127,45 @@ expr::SharedSet parse_list(std::string_view text, const std::string& file) {
     ++where.line;
     const std::string_view line = trim(without_bom(whole));
     if (line.empty() || is_comment(line)) continue;
-    if (++entries > kMaxListEntries) {
-      throw Error(where, fmt::format("more than {} entries", format_integer(kMaxListEntries)),
-                  "merge neighbouring prefixes, or split the list");
-    }
+    if (++entries > kMaxListEntries) throw too_many_entries(where);
     if (read_address_line(line, where, set.addresses)) continue;
     if (titled && read_address_line(address_cell(line), where, set.addresses)) continue;
-    add_plain_entry(set, line);
+    add_plain_entry(set, without_trailing_comment(line));
     const bool title = set.addresses.empty() && entries <= kMostTitles && is_title(line);
     titled = titled || title;
-    if (!stray && !title) {
-      stray.emplace(where, quote(line) + " is not an address, a prefix or a range",
-                    "correct the line, or start it with #");
-    }
+    if (!stray && !title)
+      stray = not_an_address(where, line, "correct the line, or start it with #");
   }
   if (entries == 0) {
     throw Error(file, "the list has no entries", "check that its download did not fail");
   }
-  if (!set.addresses.empty()) {
-    if (stray) throw Error(*stray);
-    set.strings.clear();
+  if (!set.addresses.empty() && stray) throw Error(*stray);
+  return of_one_kind(std::move(set));
+}
+
+expr::SharedSet list_of_values(std::span<const document::Value> entries, const std::string& file) {
+  if (entries.size() > kMaxListEntries) throw too_many_entries(document::where(file, entries[0]));
+  expr::ValueSet set;
+  const document::Value* stray = nullptr;
+  for (const document::Value& entry : entries) {
+    if (!entry.is_string() && !entry.is_number()) {
+      throw Error(document::where(file, entry), "a list can hold only strings and numbers",
+                  "write each entry like \"192.0.2.0/24\"");
+    }
+    auto range = expr::to_address_range(entry.text());
+    if (!range) range = expr::to_address_range(replace_all(entry.text(), "-", ".."));
+    if (range) {
+      set.addresses.push_back(*range);
+    } else {
+      add_plain_entry(set, entry.text());
+      if (stray == nullptr) stray = &entry;
+    }
   }
-  if (set.integers.size() != set.strings.size()) set.integers.clear();
-  return expr::share(std::move(set));
+  if (!set.addresses.empty() && stray != nullptr) {
+    throw not_an_address(document::where(file, *stray), stray->text(),
+                         "the list's other entries are; correct or remove this one");
+  }
+  return of_one_kind(std::move(set));
 }
 
 void add_list(expr::Lists& lists, std::string_view name_and_file, const Location& where) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "common/base/error.h"
+#include "common/document/value.h"
 #include "common/expr/value_set.h"
 
 namespace edgeutils::rules {
@@ -15,6 +17,9 @@ inline constexpr std::size_t kMaxListEntries = 2'000'000;
 // entries are strings, and also integers if all of them are. A list with no entry is an Error:
 // `not ip.src in $good` would match everything.
 expr::SharedSet parse_list(std::string_view text, const std::string& file);
+
+// The same kinds of list from the entries of a document, each exactly as it is.
+expr::SharedSet list_of_values(std::span<const document::Value> entries, const std::string& file);
 
 // Reads the list that the value of --list, NAME=FILE, names.
 void add_list(expr::Lists& lists, std::string_view name_and_file, const Location& where);

@@ -27,6 +27,20 @@ const Json* given(const Json& object, std::string_view key) {
   return value == nullptr || value->is_null() ? nullptr : value;
 }
 
+const document::Member* find_edge_only_option(const Json& rule) {
+  if (given(rule, "exposed_credential_check") != nullptr) {
+    return rule.find_member("exposed_credential_check");
+  }
+  const Json* limit = given(rule, "ratelimit");
+  if (limit == nullptr) return nullptr;
+  const document::Member* to_origin = limit->find_member("requests_to_origin");
+  if (to_origin != nullptr && to_origin->value.is_true()) return to_origin;
+  const document::Member* mitigated = limit->find_member("mitigation_expression");
+  if (mitigated == nullptr || mitigated->value.text().empty()) return nullptr;
+  const Json* matched = rule.find("expression");
+  return matched != nullptr && *matched == mitigated->value ? nullptr : mitigated;
+}
+
 class RulesetReader {
  public:
   RulesetReader(const Source& source, const expr::Lists& lists, const FindingSink& sink,
@@ -92,6 +106,13 @@ class RulesetReader {
     result.match = match_of(object);
     if (const Json* limit = typed(object, "ratelimit", document::Type::object)) {
       result.ratelimit = ratelimit(*limit);
+    }
+    if (const document::Member* option = find_edge_only_option(object)) {
+      result.edge_only_option = option->name();
+      if (enforcing_ && result.enabled) {
+        fault(option->key, fmt::format("only Cloudflare can apply {}", quote(option->name())),
+              "without it the rule would act on more traffic; remove it, or disable the rule");
+      }
     }
     return result;
   }

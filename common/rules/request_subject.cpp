@@ -51,8 +51,8 @@ Value full_uri_of(const Request& request, Logged /*field*/, Arena& arena) {
                          std::string(request[Logged::host]) + std::string(request[Logged::target]));
 }
 
-Value extension_of(const Request& request, Logged field, Arena& arena) {
-  const std::string_view name = request[field].substr(request[field].rfind('/') + 1);
+Value path_extension_of(const Request& request, Logged field, Arena& arena) {
+  const std::string_view name = base_name(request[field]);
   const std::size_t dot = name.rfind('.');
   return dot == std::string_view::npos || dot == 0
              ? Value::of_text("")
@@ -132,7 +132,7 @@ std::map<std::string_view, Derivation> derivations_by_name() {
       {"http.request.full_uri", {{Logged::scheme, Logged::host, Logged::target}, full_uri_of}},
       {"http.request.uri", {{Logged::target}, as_logged}},
       {"http.request.uri.path", {{Logged::path}, as_logged}},
-      {"http.request.uri.path.extension", {{Logged::path}, extension_of}},
+      {"http.request.uri.path.extension", {{Logged::path}, path_extension_of}},
       {"http.request.uri.query", {{Logged::query}, as_logged}},
       {"http.request.uri.args", {{Logged::query}, as_map}},
       {"http.request.uri.args.names", {{Logged::query}, as_column<0>}},

@@ -51,6 +51,8 @@ struct Rule {
   bool enabled = true;
   Match match;
   std::optional<RateLimit> ratelimit;
+  // An option that narrows the rule in a way that only Cloudflare can follow, or "".
+  std::string edge_only_option;
   Location where;
   document::Value source;  // The object as it was given, with its positions.
 };

@@ -1,6 +1,7 @@
 #include "common/base/text.h"
 #include "common/document/json.h"
 #include "common/expr/print.h"
+#include "common/rules/embedded_lists.h"
 #include "common/rules/lists.h"
 #include "common/rules/lower.h"
 #include "common/rules/packet_subject.h"
@@ -56,6 +57,14 @@ TEST_CASE("an enforcer refuses a faulty rule at its place in the file") {
        "1:67: error: unknown field 'x'"},
       {R"({"action":"block","expression":"true","ratelimit":{"period":1}})",
        "1:61: error: a rate limit needs \"requests_per_period\" as a whole number"},
+      {R"({"action":"block","expression":"true","exposed_credential_check":{}})",
+       "1:49: error: only Cloudflare can apply 'exposed_credential_check'"},
+      {R"({"ratelimit":{"requests_to_origin":true,"period":1,"requests_per_period":1},
+           "action":"block","expression":"true"})",
+       "1:25: error: only Cloudflare can apply 'requests_to_origin'"},
+      {R"({"ratelimit":{"mitigation_expression":"ssl","period":1,"requests_per_period":1},
+           "action":"block","expression":"true"})",
+       "1:25: error: only Cloudflare can apply 'mitigation_expression'"},
   };
   for (const auto& row : rows) {
     CAPTURE(row.first);
@@ -108,6 +117,22 @@ TEST_CASE("blocklists are read as they are published") {
   CHECK(testing::error_from([&] { entries("# nothing\n"); }) ==
         "list: error: the list has no entries");
   CHECK(parse_list("AS13335\n15169", "list")->contains(13335));
+}
+
+TEST_CASE("a list of strings keeps entries that have no letter") {
+  const expr::SharedSet paths = parse_list("-----\n/\n/\u00e9\n\u4e2d\n// note", "list");
+  CHECK(paths->strings == std::vector<std::string>{"/", "/\u00e9", "\u4e2d"});
+}
+
+TEST_CASE("the lists inside a ruleset are taken exactly as written") {
+  const auto list = [](const std::string& entries) {
+    return embedded_lists(document::parse_json(R"({"lists":{"a":)" + entries + "}}"), "f").at("a");
+  };
+  CHECK(list(R"(["#1", "", "a # b"])")->strings == std::vector<std::string>{"", "#1", "a # b"});
+  CHECK(list(R"(["192.0.2.1-192.0.2.9"])")->contains(testing::address("192.0.2.5")));
+  CHECK(list("[80, 443]")->contains(443));
+  CHECK(testing::error_from([&] { list(R"(["office", "192.0.2.1"])"); }) ==
+        "f:1:16: error: 'office' is not an address, a prefix or a range");
 }
 
 }  // namespace
