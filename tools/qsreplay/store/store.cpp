@@ -1,14 +1,12 @@
 #include "tools/qsreplay/store/store.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 
-#include "common/io/fd.h"
 #include "tools/qsreplay/store/commit_mark.h"
+#include "common/io/directory.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -27,23 +25,6 @@ bool has_data_file(const std::string& directory) {
 const std::string& existing_store(const std::string& directory) {
   if (!has_data_file(directory)) throw_no_store(directory);
   return directory;
-}
-
-void sync_directory_entries(const std::string& directory) {
-  const Fd opened(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (opened.get() >= 0) fsync(opened.get());
-}
-
-void make_store_directory(const std::string& directory) {
-  for (std::size_t end = 0; end != std::string::npos;) {
-    end = directory.find('/', end + 1);
-    const std::string path = directory.substr(0, end);
-    if (mkdir(path.c_str(), 0777) == 0) {
-      sync_directory_entries(path + "/..");
-    } else if (errno != EEXIST) {
-      throw Error(path, errno_text(errno), "choose a directory that you can create");
-    }
-  }
 }
 
 }  // namespace
@@ -74,7 +55,9 @@ bool Store::exists(const std::string& directory) {
 
 bool Store::create(const std::string& directory, const Hash& id, Role role,
                    const std::string& cohort) {
-  make_store_directory(directory);
+  if (!make_directories(directory, 0777)) {
+    throw Error(directory, errno_text(errno), "choose a directory that you can create");
+  }
   Environment environment(directory, Access::write);
   const Position start{0, id, 0};
   Update update(environment, Head{id, start, start, role, cohort});
@@ -82,7 +65,7 @@ bool Store::create(const std::string& directory, const Hash& id, Role role,
   update.txn_.open_tables(true);
   write_commit_mark(directory, id, 0);  // Waiters need the file from the moment the store exists.
   update.commit();
-  sync_directory_entries(directory);
+  sync_directory(directory);
   return true;
 }
 
