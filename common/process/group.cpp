@@ -212,7 +212,7 @@ void ProcessGroup::send(int signal) const {
 }
 
 void ProcessGroup::resume_after(int stop_signal) {
-  const bool suspended_at_terminal = stop_signal == SIGTSTP && lent_terminal_.get() >= 0;
+  const bool suspended_at_terminal = stop_signal == SIGTSTP && lent_terminal_;
   if (suspended_at_terminal) {
     take_terminal_back();
     kill(0, SIGTSTP);
@@ -228,7 +228,7 @@ void ProcessGroup::resume_after(int stop_signal) {
 }
 
 void ProcessGroup::take_terminal_back() {
-  if (lent_terminal_.get() < 0) return;
+  if (!lent_terminal_) return;
   const SignalsBlocked blocked;  // SIGTTOU above all.
   tcsetpgrp(lent_terminal_.get(), getpgrp());
   lent_terminal_.close();

@@ -28,13 +28,13 @@ constexpr int kLargePipe = 1 << 20;
 
 Fd open_null() {
   Fd null(open("/dev/null", O_RDWR | O_CLOEXEC));
-  if (null.get() < 0) throw_cannot_start();
+  if (!null) throw_cannot_start();
   return null;
 }
 
 Fd memory_file(std::string_view bytes) {
   Fd file(memfd_create("input", MFD_CLOEXEC));
-  if (file.get() < 0) throw_cannot_start();
+  if (!file) throw_cannot_start();
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t count =
         pwrite(file.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(done));
@@ -179,9 +179,7 @@ std::vector<std::string> shell_argv(std::string command) {
 
 ProcessResult run_process(const ProcessSpec& spec) {
   ProcessResult result;
-  const auto start = ProcessClock::now();
   result.ending = Supervisor(spec, result).wait();
-  result.elapsed = ProcessClock::now() - start;
   return result;
 }
 

@@ -68,7 +68,6 @@ struct ProcessResult {
   Ending ending;
   std::string out;  // Filled under Collect.
   std::string err;
-  std::chrono::nanoseconds elapsed{};
 };
 
 // Runs a command in a process group of its own, until it has exited and the output that we read
