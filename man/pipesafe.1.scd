@@ -99,8 +99,8 @@ decompressed.
 Commands given as text (*-c*, *--check*, *--to*, *--then*) run in *bash*(1) with
 pipefail, and see exported variables only. *-c* also sets errexit, and names the
 stage that failed. A stage that SIGPIPE ends has failed: write *sed -n 1p* for
-*head -1*. As in any script, a failure inside *echo "$(cmd)"* goes unseen, and
-*curl* needs *-f* to fail on an HTTP error.
+*head -1*. As in any script, a failure of _a_ goes unseen in *echo "$(a)"* and in
+*a && b; c*, and *curl* needs *-f* to fail on an HTTP error.
 
 ## Without a producer
 
@@ -143,7 +143,7 @@ delivers the output of a producer that failed.
 	Starts after the checks, on every successful run, with a finished file as
 	its standard input. That file is in the state directory.
 
-neither
+neither, or *-o -*
 	Standard output, spooled in *$TMPDIR*, or with *--name* in the state
 	directory. A command that pipesafe is piped into still runs after a refusal,
 	on no input: use *--to*.
@@ -219,7 +219,7 @@ recorded, so alert on the age of the last success.
 
 *--format json* gives a line per destination, with *name*, *state*,
 *last_success* and *last_failure* (*time*, *age_seconds*, *detail*),
-*failures_in_a_row* and *kept*. *--format prometheus* exits 0 also when stale,
+*consecutive_failures*, *output_bytes* and *kept*. *--format prometheus* exits 0 also when stale,
 and gives these gauges with the label *name*:
 *pipesafe_last_success_timestamp_seconds*,
 *pipesafe_last_failure_timestamp_seconds*, *pipesafe_consecutive_failures*,
@@ -311,8 +311,8 @@ To silence a rule, put a comment on the line, or above the command, instruction 
 YAML value:
 
 ```
-make | tee build.log  # pipesafe ignore=hidden-failure
-# pipesafe ignore-file=unsafe-overwrite,cron-percent
+make | tee build.log  # pipesafe silence=hidden-failure
+# pipesafe silence-file=unsafe-overwrite,cron-percent
 ```
 
 ## Limits
@@ -335,9 +335,11 @@ text uses a variable or a relative path.
 _output-N_
 	The last *--keep* different outputs; at first also the file that was
 	replaced. An output over 64 MiB that goes to a file on the same file system
-	is not written twice: the file is its only copy until it is replaced, so
-	*restore* cannot undo an edit to it. Other copies of that size are not
-	synced. A damaged copy is known by its hash and never used.
+	is not written twice. On XFS and Btrfs its copy shares the file's blocks.
+	Elsewhere it is a hard link, so *restore* can undo *rm*, *mv* or *sed -i*, but
+	not an edit in place such as *>>*; for that, put *--state-dir* on another file
+	system. Copies of that size are not synced. A damaged copy is known by its
+	hash and never used.
 
 _state.json_
 	The record, with *"format": 1*. Scripts should read *status --format json*.

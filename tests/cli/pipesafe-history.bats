@@ -3,7 +3,7 @@
 source "$BATS_TEST_DIRNAME/pipesafe.bash"
 
 teardown() {
-  if mountpoint -q memory; then umount memory; fi
+  if mountpoint -q disk; then umount disk; fi
 }
 
 @test "only the last good outputs are kept, for their owner's eyes" {
@@ -22,6 +22,8 @@ teardown() {
   holds loaded a
   pipesafe restore -o file
   holds file original
+  run -2 pipesafe restore file
+  contains "$output" "write -o file"
   run -1 pipesafe restore -o file
   contains "$output" "no earlier output is kept"
   pipesafe restore -o file 3
@@ -61,24 +63,51 @@ teardown() {
   [ "$(pipesafe restore -o file --print)" = a ]
 }
 
-@test "a large file is its own copy until it is replaced" {
+# large LETTER: an output just over the size from which a copy is not written twice.
+large() {
+  pipesafe run -o disk/file --state-dir disk/state "${@:2}" -c "echo $1; head -c 64M /dev/zero"
+}
+
+restores() {
+  pipesafe restore -o disk/file --state-dir disk/state "${@:2}"
+  [ "$(head -1 disk/file)" = "$1" ]
+}
+
+@test "a large file is kept as a hard link, which outlasts all but an edit in place" {
   need_root
   umask 022
-  mkdir memory
-  mount -t tmpfs -o size=300m pipesafe-test memory
-  large=(-o memory/file --state-dir memory/state)
-  pipesafe run "${large[@]}" -c 'echo a; head -c 64M /dev/zero'
-  [ "$(ls memory/state/*/)" = state.json ]
-  first=$(stat -c %i memory/file)
-  run -2 pipesafe run "${large[@]}" --then false -- echo bad
-  [ "$(stat -c '%i %a' memory/file)" = "$first 644" ]
+  mkdir disk
+  mount -t tmpfs -o size=300m pipesafe-test disk
+  large a
+  first=$(stat -c %i disk/file)
+  run -2 large bad --then false
+  [ "$(stat -c '%i %a' disk/file)" = "$first 644" ]
+  large b
+  [ "$(stat -c '%i %a' disk/state/*/output-1)" = "$first 600" ]
 
-  pipesafe run "${large[@]}" -c 'echo b; head -c 64M /dev/zero'
-  [ "$(stat -c '%i %a' memory/state/*/output-1)" = "$first 600" ]
-  pipesafe restore "${large[@]}"
-  [ "$(head -1 memory/file)" = a ]
-  pipesafe restore "${large[@]}" 2
-  [ "$(head -1 memory/file)" = b ]
+  sed -i 1s/b/edited/ disk/file
+  restores b
+  rm disk/file
+  restores b
+  restores a
+
+  large c
+  echo edited >>disk/file
+  run -1 pipesafe restore -o disk/file --state-dir disk/state
+  contains "$output" "output 3 is missing or damaged"
+  restores b 2
+}
+
+@test "where blocks can be shared, restore undoes any edit to a large file" {
+  need_root
+  command -v mkfs.xfs >/dev/null || skip "needs xfsprogs"
+  truncate -s 400M image
+  mkfs.xfs -q image
+  mkdir disk
+  mount -o loop image disk || skip "needs loop devices and XFS"
+  large a
+  echo edited >disk/file
+  restores a
 }
 
 @test "status tells when and why, and --max-age what is stale" {
@@ -89,7 +118,7 @@ teardown() {
   contains "$output" "ago: delivered 2 B"
   contains "$output" "ago: 'false' exited with status 1"
   run -1 pipesafe status file --max-age 0s --format json
-  [ "$(jq -r '.state, .failures_in_a_row' <<<"$output")" = $'stale\n1' ]
+  [ "$(jq -r '.state, .consecutive_failures' <<<"$output")" = $'stale\n1' ]
   pipesafe run -o file -- echo a
   contains "$(pipesafe status -o file)" "file: ok"
 }
@@ -105,6 +134,7 @@ teardown() {
   pipesafe run --to 'cat # token=hush' -- echo a
   run -0 pipesafe status --format prometheus --max-age 0s
   contains "$output" 'pipesafe_stale{name="a\"b\\c"} 1'
+  [[ $output =~ success_timestamp_seconds\{[^}]*\}\ [0-9]{10}$'\n' ]]
   lacks "$output" hush
 }
 

@@ -9,6 +9,7 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   printf '#!/usr/bin/env bash\ngen | use\n' >deploy
   printf '#!/usr/bin/python3\ngen | use\n' >tool
   echo 'gen | use' >README.md
+  echo 'gen | use' | gzip -n >old.sh.gz
   echo '@daily ops gen | use' >cron.d/job
   printf 'FROM debian\nRUN gen | use\n' >Dockerfile
   printf '[Service]\nExecStart=/bin/sh -c "gen | use"\n' >job.service
@@ -18,7 +19,7 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   run -1 pipesafe lint --format json .
   [ "$(jq -r '"\(.file):\(.line)"' <<<"$output" | LC_ALL=C sort | xargs)" = \
     ".github/workflows/ci.yml:4 .gitlab-ci.yml:2 Dockerfile:2 cron.d/job:1 deploy:2 job.service:2 pod.yaml:2" ]
-  run -0 pipesafe lint --ignore hidden-failure,unsafe-overwrite .
+  run -0 pipesafe lint --silence hidden-failure,unsafe-overwrite .
   [ "$output" = "" ]
 }
 

@@ -12,6 +12,7 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   pipesafe run -o piped <data
   cmp data piped
   pipesafe run -- cat <data | cmp file -
+  pipesafe run -o - -- cat data | cmp file -
   pipesafe run --to 'test -f /dev/stdin && cat > sunk' -- cat data
   cmp data sunk
 }
@@ -28,6 +29,8 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   contains "$output" "stage 1 of 2, 'false', exited with status 1"
   run -1 pipesafe run -o file -c 'yes | head -1'
   contains "$output" "'yes', was cut off by a later stage"
+  run -1 pipesafe run -o file -- 'seq 3 | sort'
+  contains "$output" "give shell code with -c"
   [ "$(ls -A)" = "" ]
 }
 

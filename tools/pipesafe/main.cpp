@@ -14,6 +14,16 @@ std::string not_blank(std::string_view text, const Location& where) {
   return std::string(text);
 }
 
+std::string output_file(std::string_view text, const Location& where) {
+  return text == "-" ? "" : not_blank(text, where);
+}
+
+std::uint64_t output_number(std::string_view text, const Location& where) {
+  if (const auto number = to_unsigned(text)) return *number;
+  throw Error(where, quote(text) + " is not the number of a kept output",
+              "to name the destination, write -o " + shell_quote(text));
+}
+
 Duration time_limit(std::string_view text, const Location& where) {
   const Duration limit = parse_duration(text, where);
   if (limit == Duration{}) throw Error(where, "must be above 0", "leave it out for no limit");
@@ -21,7 +31,7 @@ Duration time_limit(std::string_view text, const Location& where) {
 }
 
 void declare_destination(Command& command, Destination& destination) {
-  command.option("-o,--output", "FILE", destination.file, not_blank,
+  command.option("-o,--output", "FILE", destination.file, output_file,
                  "The destination is this file");
   command.option("--to", "CMD", destination.command, not_blank,
                  "The destination is this command's standard input");
@@ -79,7 +89,10 @@ void declare_run(Command& command, RunOptions& options) {
 }
 
 void declare_restore(Command& command, RestoreOptions& options) {
-  command.operand("NUMBER", options.number, "Which output (default one step back)");
+  const auto read_number = [&options](std::string_view text, const Location& where) {
+    options.number = output_number(text, where);
+  };
+  command.operand_handler("NUMBER", read_number, "Which output (default one step back)").is_required = false;
   declare_delivery(command, options.delivery);
   command.flag("--kept", options.list, "Only list the kept outputs");
   command.flag("--print", options.print, "Only print one (default the current one)");
@@ -116,11 +129,11 @@ void declare_lint(Command& command, LintOptions& options) {
   command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
   command
       .handler(
-          "--ignore", "RULE",
+          "--silence", "ID",
           [&options](std::string_view text, const Location& where) {
-            add_rule_ids(text, where, options.ignored);
+            add_rule_ids(text, where, options.silenced);
           },
-          "Leave out these rules, separated by commas")
+          "Drop findings with these ids, separated by commas")
       .repeatable();
   command.example("pipesafe lint .", "Check a repository");
   command.example("crontab -l | pipesafe lint", "Check your crontab");

@@ -47,6 +47,7 @@ std::optional<FileKind> kind_by_name(std::string_view path, std::string_view sta
         shell_named(invocation_of(interpreter_words(start)).name, true).has_value();
     return is_shell ? std::optional(FileKind::shell) : std::nullopt;
   }
+  if (looks_binary(start)) return std::nullopt;  // Such as install.sh.gz.
   if (listed(extension, "sh bash ksh")) return FileKind::shell;
   if (listed(extension, "yml yaml")) {
     if (mentions(path, ".github/workflows/")) return FileKind::github;
@@ -82,7 +83,7 @@ std::optional<FileKind> kind_by_content(std::string_view path, std::string_view 
     }
     break;
   }
-  return extension_of(base_name(path)).empty() ? std::optional(FileKind::shell) : std::nullopt;
+  return extension_of(path).empty() ? std::optional(FileKind::shell) : std::nullopt;
 }
 
 Hazards check_text(std::string_view text, FileKind kind) {

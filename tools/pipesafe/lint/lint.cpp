@@ -60,14 +60,14 @@ class Linter {
     // The directory may say what a file is, also when the path given leaves it out.
     const std::string full_path =
         asked_for && path != "-" && !path.starts_with('/') ? real_path(".") + '/' + path : path;
-    const std::string_view start = without_bom(input.peek(256));
+    const std::string_view start = without_bom(input.peek(kBinaryProbeBytes));
     std::optional<FileKind> kind =
         asked_for && options_->kind ? options_->kind : kind_by_name(full_path, start);
     if (!kind && !asked_for) return;
     if (!seen_.insert(real_path(path)).second && !asked_for) return;  // A link to a file checked.
 
     std::string text;
-    if (kind || !start.starts_with("\177ELF")) {
+    if (kind || !looks_binary(start)) {
       text =
           replace_all(decode_text(input.read_all(kLargestLintedFile), input.name()), "\r\n", "\n");
       if (!kind) kind = kind_by_name(full_path, text);
@@ -85,8 +85,8 @@ class Linter {
     std::size_t line_start = 0;  // Hazards come in order, so each line is counted once.
     std::size_t lines_before = 0;
     for (Hazard& hazard : hazards) {
-      const std::vector<std::string>& ignored = options_->ignored;
-      if (std::find(ignored.begin(), ignored.end(), hazard.rule) != ignored.end()) continue;
+      const std::vector<std::string>& silenced = options_->silenced;
+      if (std::find(silenced.begin(), silenced.end(), hazard.rule) != silenced.end()) continue;
       Location where = locate(name, text.substr(line_start), hazard.begin - line_start);
       where.line += lines_before;
       lines_before = where.line - 1;

@@ -13,7 +13,7 @@ struct LintOptions {
   std::vector<std::string> paths;
   std::optional<FileKind> kind;
   FindingFormat format = FindingFormat::text;
-  std::vector<std::string> ignored;  // Rule ids.
+  std::vector<std::string> silenced;  // Rule ids.
 };
 
 Exit lint(const LintOptions& options);

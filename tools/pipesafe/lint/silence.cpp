@@ -43,10 +43,10 @@ std::string_view with_comments_above(std::string_view text, std::size_t begin, s
 
 void drop_silenced(Hazards& hazards, std::string_view text) {
   if (hazards.empty() || !mentions(text, "pipesafe")) return;
-  const std::vector<std::string_view> everywhere = rules_named(text, "ignore-file=");
+  const std::vector<std::string_view> everywhere = rules_named(text, "silence-file=");
   std::erase_if(hazards, [&](const Hazard& hazard) {
     const auto silenced_at = [&](std::size_t begin, std::size_t end) {
-      return any_listed(rules_named(with_comments_above(text, begin, end), "ignore="), hazard.rule);
+      return any_listed(rules_named(with_comments_above(text, begin, end), "silence="), hazard.rule);
     };
     return any_listed(everywhere, hazard.rule) ||
            silenced_at(hazard.begin, std::max(hazard.begin, hazard.end)) ||

@@ -110,10 +110,7 @@ void Delivery::deliver_to_file(Spool& spool) {
   begin();
   try {
     if (!then.empty() && !(reload_owed && file_->is_set_aside())) file_->set_aside();
-    if (!unchanged_) {
-      history_->take_over(file_->path());
-      file_->replace_with(spool);
-    }
+    if (!unchanged_) file_->replace_with(spool);
   } catch (const NotDelivered&) {
     record.unfinished = reload_owed;
     if (!reload_owed) file_->drop_set_aside();

@@ -4,9 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdlib>
 
 #include "common/base/text.h"
@@ -22,7 +20,7 @@ std::string environment_value(const char* name) {
 
 // A readable start, and a hash that tells `key` from every other.
 std::string slug(std::string_view readable, std::string_view key) {
-  std::string text(readable.substr(readable.rfind('/') + 1).substr(0, 40));
+  std::string text(base_name(readable).substr(0, 40));
   for (char& c : text) {
     if (!is_alnum(c)) c = '_';
   }
@@ -33,12 +31,11 @@ std::string slug(std::string_view readable, std::string_view key) {
 
 std::string Destination::real_file() const {
   const std::string target = follow_links(file);
-  std::array<char, PATH_MAX> directory{};
-  if (realpath(parent_directory(target).c_str(), directory.data()) == nullptr) {
+  const std::string directory = real_path(parent_directory(target));
+  if (directory.empty()) {
     throw Error(file, "cannot reach its directory: " + errno_text(errno), "create the directory");
   }
-  const std::string_view prefix = directory[1] == '\0' ? "" : directory.data();
-  return fmt::format("{}/{}", prefix, target.substr(target.rfind('/') + 1));
+  return fmt::format("{}/{}", directory == "/" ? "" : directory, base_name(target));
 }
 
 std::string Destination::label() const {

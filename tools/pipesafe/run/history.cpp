@@ -1,6 +1,5 @@
 #include "tools/pipesafe/run/history.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -11,16 +10,16 @@
 
 #include "common/base/text.h"
 #include "common/io/atomic_file.h"
-#include "common/io/path.h"
+#include "common/io/directory.h"
 
 namespace edgeutils::pipesafe {
 namespace {
 
-// Above this size a delivery does not wait for the disk twice: a copy is avoided, or left to the
-// kernel's write-back. One that a power cut damages is known by its digest.
+// Above this size a delivery does not write its output twice: the copy shares the file's blocks or
+// its inode, or is left to the kernel's write-back. One that is damaged is known by its digest.
 constexpr std::uint64_t kLargeOutput = std::uint64_t{64} << 20U;
 
-// A file that was taken over has the destination's owner and mode, and must while it is still that.
+// A copy that is a hard link has the destination's owner and mode, and must while it is still that.
 void make_private(const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0 || status.st_nlink != 1) return;
@@ -28,19 +27,12 @@ void make_private(const std::string& path) {
   if ((status.st_mode & 07777U) != 0600) chmod(path.c_str(), 0600);
 }
 
-void make_directories(const std::string& path, mode_t mode) {
-  if (mkdir(path.c_str(), mode) == 0 || errno == EEXIST) return;
-  if (errno == ENOENT && parent_directory(path) != path) {
-    make_directories(parent_directory(path), mode);
-    if (mkdir(path.c_str(), mode) == 0 || errno == EEXIST) return;
-  }
-  if (errno == ENOSPC || errno == EDQUOT) cannot("create " + path);
-  throw Error(path, "cannot create the state directory: " + errno_text(errno),
-              "give a writable one with --state-dir");
-}
-
 std::string private_directory(std::string path) {
-  make_directories(path, 0700);
+  if (!make_directories(path, 0700)) {
+    if (errno == ENOSPC || errno == EDQUOT) cannot("create " + path);
+    throw Error(path, "cannot create the state directory: " + errno_text(errno),
+                "give a writable one with --state-dir");
+  }
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid()) {
     throw Error(path, "this is not a directory that belongs to the current user",
@@ -49,10 +41,6 @@ std::string private_directory(std::string path) {
   if ((status.st_mode & 0077U) != 0) chmod(path.c_str(), 0700);
   return path;
 }
-
-struct DirectoryCloser {
-  void operator()(DIR* directory) const noexcept { closedir(directory); }
-};
 
 }  // namespace
 
@@ -92,39 +80,15 @@ Generation History::store(Spool& spool, const Digest& digest) {
   return generation;
 }
 
-bool History::can_take_over(int file) const {
-  struct stat theirs {};
-  struct stat ours {};
-  return fstat(file, &theirs) == 0 && stat(directory_.c_str(), &ours) == 0 &&
-         theirs.st_dev == ours.st_dev && theirs.st_nlink <= 1;
-}
-
-void History::take_over(const std::string& file) {
-  if (!record_.current || record_.kept.empty() || record_.current->digest.size <= kLargeOutput)
-    return;
-  const std::string path = kept_path(directory_, *record_.current);
-  if (link(file.c_str(), path.c_str()) == 0 || errno == EEXIST) return;
-  const Fd present(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!present) return;
-  Spool copy(spool_path(), 0600);  // Two mounts of one file system cannot share a link.
-  copy.copy_from(present.get());
-  copy.move_to(path);
-}
-
 Generation History::store_file(int source, const Digest& digest) {
-  if (digest.size > kLargeOutput && can_take_over(source)) {
-    const Generation generation = next_generation(digest);
-    unlink(kept_path(directory_, generation).c_str());  // Left by a run that was killed.
+  Spool copy(spool_path(), 0600);
+  if (copy.clone_from(source)) return store(copy, digest);
+  const Generation generation = next_generation(digest);
+  if (digest.size > kLargeOutput && add_name(source, kept_path(directory_, generation))) {
     return generation;
   }
-  Spool copy(spool_path(), 0600);
   copy.copy_from(source);
   return store(copy, digest);
-}
-
-bool History::is_held_by_file(const Generation& generation) const {
-  return generation.digest.size > kLargeOutput &&
-         access(kept_path(directory_, generation).c_str(), F_OK) != 0;
 }
 
 void History::save() {
@@ -138,7 +102,7 @@ void History::save() {
 
 void History::note_failure(const std::string& reason) {
   record_.failure = Event{wall_clock(), reason};
-  ++record_.failures_in_a_row;
+  ++record_.consecutive_failures;
   try {
     save();
   } catch (const NotDelivered&) {
@@ -156,17 +120,6 @@ Fd open_kept(const std::string& directory, const Generation& generation, const s
     if (copy && digest_of(copy.get()) == generation.digest) return copy;
   }
   return {};
-}
-
-std::vector<std::string> names_in(const std::string& directory) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, DirectoryCloser> stream(opendir(directory.c_str()));
-  while (const dirent* entry = stream ? readdir(stream.get()) : nullptr) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
 }
 
 }  // namespace edgeutils::pipesafe

@@ -24,11 +24,9 @@ class History {
 
   // These store an output under the next number. The record does not list it yet.
   Generation store(Spool& spool, const Digest& digest);
-  // For the content of the -o file. A large one on our own file system is not written a second
-  // time: the file itself is the copy, until take_over() is called just before it is replaced.
+  // For the content of the -o file. A large one that cannot be cloned is kept as a hard link where
+  // possible, so that an edit in place damages it.
   Generation store_file(int source, const Digest& digest);
-  void take_over(const std::string& file);
-  [[nodiscard]] bool is_held_by_file(const Generation& generation) const;
   [[nodiscard]] Generation next_generation(const Digest& digest) const;
 
   void save();  // Throws NotDelivered.
@@ -36,8 +34,6 @@ class History {
   void note_failure(const std::string& reason);
 
  private:
-  [[nodiscard]] bool can_take_over(int file) const;
-
   std::string directory_;
   Turn turn_;
   Record record_;
@@ -48,8 +44,5 @@ class History {
 // The copy, or else `file` if that holds the same. Closed if neither is there and sound.
 [[nodiscard]] Fd open_kept(const std::string& directory, const Generation& generation,
                            const std::string& file = "");
-
-// The names in a directory, sorted.
-[[nodiscard]] std::vector<std::string> names_in(const std::string& directory);
 
 }  // namespace edgeutils::pipesafe

@@ -108,7 +108,11 @@ void ProducerRunner::run(const OutputHandler& output) {
   if (!spec_->script.empty()) {
     run_script(std::move(process));
   } else if (const Ending ending = run_process(process).ending; !ending.ok()) {
-    throw NotDelivered(fmt::format("{} {}", quote(spec_->argv.front()), ending.describe()));
+    const std::string& program = spec_->argv.front();
+    const bool is_shell_text =
+        ending.kind == Ending::Kind::not_started && split_words(program).size() > 1;
+    throw NotDelivered(fmt::format("{} {}{}", quote(program), ending.describe(),
+                                   is_shell_text ? " (give shell code with -c, not after --)" : ""));
   }
 }
 

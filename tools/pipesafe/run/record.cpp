@@ -27,7 +27,7 @@ void write_event(JsonWriter& json, std::string_view key, const std::optional<Eve
 
 void write_generation(JsonWriter& json, const Generation& generation) {
   json.begin_object().member("number", generation.number);
-  json.member("time", format_timestamp(generation.time, 3)).member("size", generation.digest.size);
+  json.member("time", format_timestamp(generation.time, 3)).member("bytes", generation.digest.size);
   json.member("xxh3", fmt::format("{:016x}", generation.digest.hash)).end_object();
 }
 
@@ -63,7 +63,7 @@ class RecordReader {
   }
 
   [[nodiscard]] Generation generation(const Value& object) const {
-    Generation read{number(object, "number"), time(object), {number(object, "size")}};
+    Generation read{number(object, "number"), time(object), {number(object, "bytes")}};
     const std::string_view hex = field(object, "xxh3").text();
     if (std::from_chars(hex.begin(), hex.end(), read.digest.hash, 16).ec != std::errc{}) {
       fail(object, "xxh3");
@@ -96,7 +96,7 @@ std::string to_json(const Record& record) {
   json.member("file", record.file).member("command", record.command);
   write_event(json, "success", record.success);
   write_event(json, "failure", record.failure);
-  json.member("failures_in_a_row", record.failures_in_a_row);
+  json.member("consecutive_failures", record.consecutive_failures);
   json.member("boot", record.newest_run.boot).member("started", record.newest_run.nanoseconds);
   json.member("unfinished", record.unfinished);
   if (record.current) write_generation(json.key("current"), *record.current);
@@ -117,7 +117,7 @@ Record parse_record(std::string_view json, const std::string& path) {
                 .command = reader.text(root, "command"),
                 .success = reader.event(root.find("success")),
                 .failure = reader.event(root.find("failure")),
-                .failures_in_a_row = reader.number(root, "failures_in_a_row"),
+                .consecutive_failures = reader.number(root, "consecutive_failures"),
                 .newest_run = {reader.text(root, "boot"), reader.number(root, "started")},
                 .unfinished = reader.field(root, "unfinished").is_true()};
   if (const Value* current = root.find("current")) record.current = reader.generation(*current);

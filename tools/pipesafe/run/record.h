@@ -30,7 +30,7 @@ struct Record {
   std::string command;
   std::optional<Event> success;
   std::optional<Event> failure;
-  std::uint64_t failures_in_a_row = 0;
+  std::uint64_t consecutive_failures = 0;
 
   Ticket newest_run;        // Of the runs that began a delivery.
   bool unfinished = false;  // A delivery began, and was neither completed nor undone.

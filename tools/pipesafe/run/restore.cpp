@@ -55,7 +55,8 @@ Fd open_sound_copy(const Destination& destination, const Record& record,
   Fd copy = open_kept(destination.state_path(), generation, record.file);
   if (!copy) {
     throw NotDelivered(fmt::format(
-        "the copy of output {} is missing or damaged (see restore --kept)", generation.number));
+        "the copy of output {} is missing or damaged (give another number from restore --kept)",
+        generation.number));
   }
   return copy;
 }

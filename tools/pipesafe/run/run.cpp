@@ -72,7 +72,7 @@ class Run {
     record.success = Event{
         wall_clock(),
         fmt::format("{} {}", unchanged_ ? "unchanged at" : "delivered", format_size(digest_.size))};
-    record.failures_in_a_row = 0;
+    record.consecutive_failures = 0;
     delivery_->finish();
   }
 
@@ -166,8 +166,7 @@ class Run {
     if (options_->keep == 0) return history.next_generation(digest_);
     const std::vector<Generation>& kept = history.record().kept;
     if (!kept.empty() && kept.front().digest == digest_ &&
-        ((unchanged_ && history.is_held_by_file(kept.front())) ||
-         open_kept(options_->delivery.destination.state_path(), kept.front()))) {
+        open_kept(options_->delivery.destination.state_path(), kept.front())) {
       return kept.front();
     }
     return delivery_->file() != nullptr ? history.store_file(spool_->fd(), digest_)

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -75,6 +77,11 @@ bool same_content(int a, int b) {
   }
 }
 
+bool add_name(int fd, const std::string& path) {
+  unlink(path.c_str());  // Left by a run that was killed.
+  return linkat(AT_FDCWD, proc_path(fd).c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
 Spool::Spool(std::string path, mode_t mode) : path_(std::move(path)) {
   unlink(path_.c_str());
   const std::string directory = parent_directory(path_);
@@ -107,8 +114,9 @@ void Spool::write(std::string_view bytes) {
   }
 }
 
+bool Spool::clone_from(int source) { return ioctl(fd_.get(), FICLONE, source) == 0; }
+
 void Spool::copy_from(int source) {
-  // Shares the blocks where the file system can.
   off_t offset = 0;
   ssize_t count = 0;
   do {
@@ -124,10 +132,7 @@ void Spool::sync() const {
 }
 
 const std::string& Spool::path() {
-  if (!named_ && linkat(AT_FDCWD, proc_path(fd_.get()).c_str(), AT_FDCWD, path_.c_str(),
-                        AT_SYMLINK_FOLLOW) != 0) {
-    cannot("create " + path_);
-  }
+  if (!named_ && !add_name(fd_.get(), path_)) cannot("create " + path_);
   named_ = true;
   return path_;
 }

@@ -40,6 +40,8 @@ class Digester {
 void for_each_piece(int fd, const std::function<void(std::string_view)>& use);
 [[nodiscard]] Digest digest_of(int fd);
 [[nodiscard]] bool same_content(int a, int b);
+// Makes `path` a hard link to an open file, in place of what was there. Sets errno on failure.
+[[nodiscard]] bool add_name(int fd, const std::string& path);
 
 // A file being filled. It has no name until one is asked for (where the file system allows), and
 // unless it is moved into place it vanishes. Failures throw NotDelivered.
@@ -57,6 +59,8 @@ class Spool {
   // Starts writing to the disk as the data comes, so that sync() has little left to do.
   void write_through() { writes_through_ = true; }
   void write(std::string_view bytes);
+  // Shares the blocks of `source`, as XFS and Btrfs can. False, with nothing done, elsewhere.
+  [[nodiscard]] bool clone_from(int source);
   void copy_from(int source);
   void sync() const;
 

@@ -11,7 +11,9 @@
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
 #include "common/io/path.h"
-#include "tools/pipesafe/run/history.h"
+#include "tools/pipesafe/run/record.h"
+#include "common/io/directory.h"
+#include "common/report/prometheus.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -22,7 +24,7 @@ struct Standing {
 
   [[nodiscard]] std::string_view word() const {
     if (stale) return "stale";
-    if (record.failures_in_a_row > 0) return "failing";
+    if (record.consecutive_failures > 0) return "failing";
     if (record.unfinished) return "unfinished";
     return record.success ? "ok" : "unknown";
   }
@@ -68,13 +70,14 @@ std::string describe_event(const std::optional<Event>& event, Timestamp now) {
 void print_text(const Standing& standing, Timestamp now) {
   const Record& record = standing.record;
   out::print("{}: {}", printable(record.name), standing.word());
-  if (record.failures_in_a_row > 0) {
-    out::print(", {} in a row", plural(record.failures_in_a_row, "failure"));
+  if (record.consecutive_failures > 0) {
+    out::print(", {} in a row", plural(record.consecutive_failures, "failure"));
   }
   out::line("");
   const std::string& target = record.file.empty() ? record.command : record.file;
-  if (!target.empty() && target != record.name)
+  if (!target.empty() && target != record.name) {
     out::print("  destination   {}\n", printable(target));
+  }
   out::print("  last success  {}\n", describe_event(record.success, now));
   out::print("  last failure  {}\n", describe_event(record.failure, now));
   out::print("  kept          {}\n", plural(record.kept.size(), "output"));
@@ -90,12 +93,14 @@ void print_json(const Standing& standing, Timestamp now) {
       return;
     }
     json.key(key).begin_object().member("time", format_timestamp(event->time));
-    json.member("age_seconds", to_seconds(now - event->time));
+    json.member("age_seconds", to_seconds(std::chrono::floor<std::chrono::milliseconds>(now - event->time)));
     json.member("detail", event->detail).end_object();
   };
   add_event("last_success", record.success);
   add_event("last_failure", record.failure);
-  json.member("failures_in_a_row", record.failures_in_a_row).member("kept", record.kept.size());
+  json.member("consecutive_failures", record.consecutive_failures);
+  json.member("output_bytes", record.current.value_or(Generation{}).digest.size);
+  json.member("kept", record.kept.size());
   out::line(json.end_object().text());
 }
 
@@ -106,11 +111,11 @@ std::int64_t epoch_seconds(const std::optional<Event>& event) {
 
 void print_metrics(const std::vector<Standing>& standings, bool with_stale) {
   const auto gauge = [&](std::string_view name, std::string_view help, auto value) {
-    out::print("# HELP pipesafe_{0} {1}\n# TYPE pipesafe_{0} gauge\n", name, help);
+    const std::string metric = fmt::format("pipesafe_{}", name);
+    out::write(metric_header(metric, "gauge", help));
     for (const Standing& standing : standings) {
-      const std::string label =
-          replace_all(replace_all(printable(standing.record.name), "\\", "\\\\"), "\"", "\\\"");
-      out::print("pipesafe_{}{{name=\"{}\"}} {}\n", name, label, value(standing));
+      out::write(metric_sample(metric, {{"name", standing.record.name}},
+                               static_cast<double>(value(standing))));
     }
   };
   gauge("last_success_timestamp_seconds", "When a run last succeeded, or 0.",
@@ -118,7 +123,7 @@ void print_metrics(const std::vector<Standing>& standings, bool with_stale) {
   gauge("last_failure_timestamp_seconds", "When a run last failed, or 0.",
         [](const Standing& one) { return epoch_seconds(one.record.failure); });
   gauge("consecutive_failures", "Failed runs since the last success.",
-        [](const Standing& one) { return one.record.failures_in_a_row; });
+        [](const Standing& one) { return one.record.consecutive_failures; });
   gauge("output_bytes", "Size of the last good output.",
         [](const Standing& one) { return one.record.current.value_or(Generation{}).digest.size; });
   if (!with_stale) return;

@@ -16,6 +16,7 @@
 #include "common/io/path.h"
 #include "tools/pipesafe/run/destination.h"
 #include "tools/pipesafe/run/limits.h"
+#include "common/io/directory.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -48,7 +49,7 @@ void require_replaceable(const std::string& file) {
 
 std::string TargetFile::sibling(std::string_view role) const {
   constexpr std::size_t kLongestName = 200;
-  std::string name = path_.substr(path_.rfind('/') + 1);
+  std::string name(base_name(path_));
   if (name.size() > kLongestName) {
     name = fmt::format("{:x}{}", XXH3_64bits(name.data(), name.size()), name.substr(kLongestName));
   }
@@ -90,12 +91,11 @@ void TargetFile::copy_attributes(const Spool& spool, const Guards& guards) const
 void TargetFile::replace_with(Spool& spool) const {
   spool.sync();
   spool.move_to(path_);
-  sync_directory();
+  make_durable();
 }
 
-void TargetFile::sync_directory() const {
-  const Fd directory(open(parent_directory(path_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (directory && fsync(directory.get()) != 0 && errno != EINVAL) {
+void TargetFile::make_durable() const {
+  if (!sync_directory(parent_directory(path_))) {
     throw Error(path_, "replaced, but its directory cannot be synced: " + errno_text(errno),
                 "check the device; a crash may bring the other file back");
   }
@@ -130,7 +130,7 @@ void TargetFile::put_back() const {
                 "the new file is in place; see `pipesafe restore`");
   }
   drop_set_aside();  // rename() leaves both names if they are one file.
-  sync_directory();
+  make_durable();
 }
 
 void TargetFile::drop_set_aside() const { unlink(sibling("old").c_str()); }

@@ -26,13 +26,13 @@ class TargetFile {
   // The way back from a replacement whose reload fails. It needs no free space.
   void set_aside() const;
   [[nodiscard]] bool is_set_aside() const;
-  void put_back()
-      const;  // If nothing was set aside, there was no file, and so there is none again.
+  // If nothing was set aside, there was no file, and so there is none again.
+  void put_back() const;
   void drop_set_aside() const;
 
  private:
   [[nodiscard]] std::string sibling(std::string_view role) const;
-  void sync_directory() const;
+  void make_durable() const;
 
   std::string path_;
 };

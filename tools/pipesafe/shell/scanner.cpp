@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tools/pipesafe/shell/parser.h"
+#include "common/base/text.h"
 
 namespace edgeutils::pipesafe::shell {
 namespace {
@@ -26,7 +27,7 @@ bool ends_word(char c) {
 }  // namespace
 
 bool is_name_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  return is_alnum(c) || c == '_';
 }
 
 bool is_assignment(std::string_view written) {

@@ -133,10 +133,10 @@ TEST_CASE("an overwrite is found even under pipefail, with the line that fixes i
 TEST_CASE("a comment silences the rule that it names") {
   check_rows(FileKind::shell,
              {
-                 {"beside", "a | b # pipesafe ignore=hidden-failure\nc | d", "2:1 hidden-failure"},
-                 {"above", "# pipesafe ignore=cron-percent,hidden-failure why\n# more\na | b", ""},
-                 {"another rule", "a | b # pipesafe ignore=cron-percent", "1:1 hidden-failure"},
-                 {"the file", "a | b\n\n# pipesafe ignore-file=hidden-failure", ""},
+                 {"beside", "a | b # pipesafe silence=hidden-failure\nc | d", "2:1 hidden-failure"},
+                 {"above", "# pipesafe silence=cron-percent,hidden-failure why\n# more\na | b", ""},
+                 {"another rule", "a | b # pipesafe silence=cron-percent", "1:1 hidden-failure"},
+                 {"the file", "a | b\n\n# pipesafe silence-file=hidden-failure", ""},
              });
 }
 
@@ -169,7 +169,7 @@ TEST_CASE("Dockerfiles") {
           {"here-document", "FROM a\nRUN --network=none <<E\nx\na | b\nE\n", "4:1 hidden-failure"},
           {"copied text", "FROM a\nCOPY <<E /x\nRUN a | b\nE\n", ""},
           {"PowerShell", "FROM a\nSHELL [\"pwsh\", \"-c\"]\nRUN a | b", ""},
-          {"silenced", "FROM a\n# pipesafe ignore=hidden-failure\nRUN x \\\n && a | b", ""},
+          {"silenced", "FROM a\n# pipesafe silence=hidden-failure\nRUN x \\\n && a | b", ""},
       });
 }
 

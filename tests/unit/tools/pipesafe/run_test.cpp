@@ -68,9 +68,9 @@ TEST_CASE("the back-off doubles up to a minute, and jitter covers its range") {
 TEST_CASE("a record is written as it was read, and a damaged or newer one is refused") {
   const std::string json =
       R"({"format":1,"name":"n","file":"/f","command":"",)"
-      R"("failure":{"time":"2021-12-16T20:10:00.000Z","detail":"why"},"failures_in_a_row":2,)"
+      R"("failure":{"time":"2021-12-16T20:10:00.000Z","detail":"why"},"consecutive_failures":2,)"
       R"("boot":"b","started":7,"unfinished":true,"kept":[{"number":3,)"
-      R"("time":"2021-12-16T20:00:00.000Z","size":4,"xxh3":"ffffffffffffffff"}]})"
+      R"("time":"2021-12-16T20:00:00.000Z","bytes":4,"xxh3":"ffffffffffffffff"}]})"
       "\n";
   CHECK(to_json(parse_record(json, "s")) == json);
   CHECK(testing::error_from([] { static_cast<void>(parse_record(R"({"format":2})", "s")); }) ==
