@@ -239,8 +239,8 @@ pipesafe run -o pipesafe.prom --keep 0 -- pipesafe status --format prometheus
 *--format FORMAT*
 	What to print. One of: text, json, sarif, github.
 
-*--ignore RULE*
-	Leave out these rules, separated by commas; may be repeated.
+*--silence ID*
+	Drop findings with these ids, separated by commas; may be repeated.
 ; end generated
 
 A directory is searched as git sees it, without _node_modules_.
@@ -302,10 +302,17 @@ says Alpine, BusyBox or a Red Hat or SUSE family.
 	The shell code or YAML cannot be parsed, so was not wholly checked.
 
 No failure counts as hidden in a condition, before *|| true*, where *PIPESTATUS*
-is read, where only the captured value is tested next, or when the producer only
-prints or looks at this machine (*echo*, *ls*, *grep*, *ps*). No overwrite is
-reported for devices, logs, temporary files, a Docker build's files, or relative
-paths in a CI job.
+is read, where the captured value or the written file is tested next, where
+*grep* or *diff* judges the output, or when the producer only prints or looks at
+this machine (*echo*, *ls*, *grep*, *ps*). No overwrite is reported for devices,
+logs, temporary or dated files, a Docker build's files, relative paths in a CI
+job, or a lone *cat* or *gzip*.
+
+Network and database clients count wherever they stand. Another program counts
+if its status is relied on (*set -e*, *&&*, *|| exit*, a whole job), or if it feeds a
+program that is no text filter. With a redirect, it counts if the path is
+absolute; otherwise only if the failure is not handled, and the path is literal
+or named as configuration or a backup is being made.
 
 To silence a rule, put a comment on the line, or above the command, instruction or
 YAML value:
@@ -317,8 +324,11 @@ make | tee build.log  # pipesafe silence=hidden-failure
 
 ## Limits
 
-Programs and temporary files are told by their names. Sourced files, GitLab's
-*include* and *extends*, templates and a base image's own SHELL are not followed.
+Programs and temporary files are told by their names, so expect about half of the
+findings in a long script to be harmless. Sourced files, GitLab's *include* and
+*extends*, templates and a base image's own SHELL are not followed; in a script
+that sources a file, an unknown name may be a function, and counts only where its
+status is relied on or it overwrites an absolute path.
 Options are tracked in the order of the text, through functions but not along
 branches. A zsh script is checked up to the first syntax that bash lacks. A file
 may have 16 MiB, nested 100 deep.

@@ -41,5 +41,5 @@ complete -c pipesafe -n '__fish_seen_subcommand_from status' -l max-age -r -f -d
 complete -c pipesafe -n '__fish_seen_subcommand_from status' -l format -r -f -a 'text json prometheus' -d 'What to print'
 complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l type -r -f -a 'shell crontab system-crontab dockerfile systemd github gitlab kubernetes' -d 'What the named files are, if their names and content do not say'
 complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l format -r -f -a 'text json sarif github' -d 'What to print'
-complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l ignore -r -f -d 'Leave out these rules, separated by commas'
+complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l silence -r -f -d 'Drop findings with these ids, separated by commas'
 complete -c pipesafe -l help -d 'Show the help'

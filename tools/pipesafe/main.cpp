@@ -92,7 +92,8 @@ void declare_restore(Command& command, RestoreOptions& options) {
   const auto read_number = [&options](std::string_view text, const Location& where) {
     options.number = output_number(text, where);
   };
-  command.operand_handler("NUMBER", read_number, "Which output (default one step back)").is_required = false;
+  command.operand_handler("NUMBER", read_number, "Which output (default one step back)")
+      .is_required = false;
   declare_delivery(command, options.delivery);
   command.flag("--kept", options.list, "Only list the kept outputs");
   command.flag("--print", options.print, "Only print one (default the current one)");

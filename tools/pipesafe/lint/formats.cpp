@@ -17,6 +17,18 @@ std::string_view directory_name(std::string_view path) {
   return slash == std::string_view::npos ? "" : base_name(path.substr(0, slash));
 }
 
+// In echo "$(a | b)" > file, the pipeline's hidden failure is the overwrite's cause.
+void drop_repeats_of_overwrites(Hazards& in_order) {
+  Hazards kept;
+  std::size_t overwrite_end = 0;
+  for (Hazard& hazard : in_order) {
+    if (hazard.rule == rule::kHiddenFailure && hazard.begin < overwrite_end) continue;
+    if (hazard.rule == rule::kUnsafeOverwrite) overwrite_end = std::max(overwrite_end, hazard.end);
+    kept.push_back(std::move(hazard));
+  }
+  in_order = std::move(kept);
+}
+
 Hazards check_kind(std::string_view text, FileKind kind) {
   switch (kind) {
     case FileKind::shell: return check_script_file(text);
@@ -95,6 +107,7 @@ Hazards check_text(std::string_view text, FileKind kind) {
   hazards.erase(std::unique(hazards.begin(), hazards.end(),
                             [&](const Hazard& a, const Hazard& b) { return place(a) == place(b); }),
                 hazards.end());
+  drop_repeats_of_overwrites(hazards);
   drop_silenced(hazards, text);
   return hazards;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tools/pipesafe/lint/file_names.h"
 #include "tools/pipesafe/lint/remedy.h"
 #include "tools/pipesafe/lint/words.h"
 
@@ -13,11 +14,15 @@ namespace {
 using shell::Command;
 using shell::Pipeline;
 
-Producer riskiest_of(std::span<const Command> stages, const Survey& survey) {
-  Producer worst;
-  for (const Command& stage : stages) {
-    const Producer producer = survey.producer_in(stage);
-    if (producer.risk > worst.risk) worst = producer;
+struct Source : Producer {
+  std::size_t stage = 0;
+};
+
+Source riskiest_of(std::span<const Command> stages, const Survey& survey) {
+  Source worst;
+  for (std::size_t stage = 0; stage < stages.size(); ++stage) {
+    const Producer producer = survey.producer_in(stages[stage]);
+    if (producer.risk > worst.risk) worst = {producer, stage};
   }
   return worst;
 }
@@ -37,7 +42,8 @@ const Pipeline* next_user_of(std::string_view path, const Situation& situation) 
 bool holds_state(std::string_view path, const Situation& situation) {
   const Host::Disposable disposable = situation.host.disposable;
   if (disposable == Host::Disposable::all_files) return false;
-  if (situation.survey->holds_no_state(path) || situation.survey->is_moved(path)) return false;
+  if (situation.survey->holds_no_state(path) || situation.survey->is_moved(path) || is_dated(path))
+    return false;
   if (!is_relative(path)) return true;
   const bool handed_on =
       situation.status != StatusUse::ignored && next_user_of(path, situation) != nullptr;
@@ -67,13 +73,31 @@ Hazard hazard_at(const Pipeline& pipeline, std::string_view rule, std::string me
   return {rule, pipeline.span.begin, pipeline.span.end, std::move(message), std::move(hint)};
 }
 
+// The less sure it is that the file held something, the likelier the failure must be.
+bool overwrite_matters(const Producer& producer, const Overwrite& overwrite,
+                       const Pipeline& pipeline, const Situation& situation) {
+  if (producer.risk < Risk::reader) return false;
+  if (overwrite.file.empty() || producer.risk == Risk::remote) return true;
+  const bool alone = pipeline.stages.size() == 1;
+  if (alone && only_copies(producer.name)) return false;  // No worse than cp.
+  if (situation.survey->is_absolute(overwrite.file)) return true;
+  if (producer.risk == Risk::reader) return false;
+  if (!alone) return true;
+  const bool handled =
+      situation.status == StatusUse::tested || pipeline.next == Pipeline::Next::on_failure;
+  if (handled) return false;
+  if (makes_backups(producer.name)) return true;
+  if (situation.survey->may_be_library_function(producer.name)) return false;
+  return !overwrite.file.starts_with('$') || names_configuration(overwrite.file);
+}
+
 std::optional<Hazard> unsafe_overwrite(const Pipeline& pipeline, const Situation& situation) {
   const std::optional<Overwrite> overwrite = find_overwrite(pipeline, situation);
   if (!overwrite) return std::nullopt;
   const auto feeding =
       std::span(pipeline.stages).first(overwrite->stage + (overwrite->redirect != nullptr ? 1 : 0));
-  const Producer producer = riskiest_of(feeding, *situation.survey);
-  if (producer.risk < Risk::reader) return std::nullopt;
+  const Source producer = riskiest_of(feeding, *situation.survey);
+  if (!overwrite_matters(producer, *overwrite, pipeline, situation)) return std::nullopt;
 
   const std::string effect =
       overwrite->file.empty()
@@ -104,7 +128,7 @@ std::optional<Hazard> unchecked_move(const Pipeline& pipeline, const Situation& 
       !holds_state(files.back(), situation)) {
     return std::nullopt;
   }
-  const Producer producer = riskiest_of(pipeline.stages, *situation.survey);
+  const Source producer = riskiest_of(pipeline.stages, *situation.survey);
   if (producer.risk < Risk::reader) return std::nullopt;
   const shell::Redirect direct{
       redirect->span, 1, ">", {next.words.back().span, "", false, false, {}}, {}};
@@ -149,28 +173,53 @@ bool only_filters(std::span<const Command> stages, const Survey& survey) {
   });
 }
 
-bool failure_matters(const Producer& producer, const Pipeline& pipeline,
-                     const Situation& situation) {
-  const Invocation last = situation.survey->call_in(pipeline.stages.back());
-  const bool acts = !only_filters(std::span(pipeline.stages).subspan(1), *situation.survey);
-  // (producer; echo $? >&4) | consumer
+// A program that will act on whatever it is given. A block or a loop reads what it needs, and can
+// test it.
+bool feeds_a_program(std::span<const Command> consumers, const Survey& survey) {
+  return std::any_of(consumers.begin(), consumers.end(), [&](const Command& stage) {
+    const Invocation call = survey.call_in(stage);
+    return stage.kind == Command::Kind::simple && (!is_filter(call) || is_compressor(call));
+  });
+}
+
+// The script has its own way to learn of the failure, or shows it to a person.
+bool is_noticed(const Pipeline& pipeline, const Situation& situation) {
   const std::string_view first = pipeline.stages.front().span.of(situation.source);
-  const bool passes_status_on = mentions(first, "$?");
+  const bool passes_status_on = mentions(first, "$?");  // (producer; echo $? >&4) | consumer
   const bool reads_errors = situation.captured && mentions(first, "2>&1");
-  if (reads_errors || last.is("true :")) return false;
-  if ((!acts && is_matcher(last)) || is_pager(last) || passes_status_on) return false;
-  if (producer.risk == Risk::remote) return true;
-  if (producer.silenced) return false;
+  const shell::Redirect* redirect = output_redirect(pipeline.stages.back());
+  const Pipeline* user = redirect == nullptr || redirect->target.text.starts_with("/dev/")
+                             ? nullptr
+                             : next_user_of(redirect->target.text, situation);
+  const bool tests_result = user != nullptr && starts_with_test(*user, situation.source);
+  return passes_status_on || reads_errors || tests_result ||
+         is_pager(situation.survey->call_in(pipeline.stages.back()));
+}
+
+bool failure_matters(const Source& producer, const Pipeline& pipeline, const Situation& situation) {
+  const Survey& survey = *situation.survey;
+  const auto consumers = std::span(pipeline.stages).subspan(producer.stage + 1);
+  const Invocation last = survey.call_in(pipeline.stages.back());
+  const bool acts = !only_filters(consumers, survey);
+  if (last.is("true :") || (is_matcher(last) && !acts) || is_noticed(pipeline, situation)) {
+    return false;
+  }
   const bool relied_on = situation.status == StatusUse::relied_on;
-  if (producer.risk == Risk::unknown) return acts || relied_on;
-  const bool feeds_program = risk_of(last) >= Risk::unknown && !is_filter(last);
-  return producer.risk == Risk::reader && acts && feeds_program && !situation.captured;
+  if (producer.risk == Risk::remote) return relied_on || !situation.captured || !producer.silenced;
+  if (producer.silenced || is_matcher(last)) return false;
+  if (producer.risk == Risk::unknown) {
+    if (relied_on) return true;
+    return !situation.captured && feeds_a_program(consumers, survey) &&
+           !survey.may_be_library_function(producer.name);
+  }
+  if (producer.risk != Risk::reader || situation.captured || is_filter(last)) return false;
+  return risk_of(last) == Risk::remote || (relied_on && risk_of(last) == Risk::unknown);
 }
 
 std::optional<Hazard> hidden_failure(const Pipeline& pipeline, const Situation& situation) {
   const Pipefail pipefail = situation.options.pipefail;
   if (pipefail == Pipefail::on || situation.status == StatusUse::tested) return std::nullopt;
-  const Producer producer =
+  const Source producer =
       riskiest_of(std::span(pipeline.stages).first(pipeline.stages.size() - 1), *situation.survey);
   if (producer.risk == Risk::none || !failure_matters(producer, pipeline, situation)) {
     return std::nullopt;
@@ -185,18 +234,28 @@ std::optional<Hazard> hidden_failure(const Pipeline& pipeline, const Situation& 
                      hidden + ": pipefail was set only in a subshell, which has ended",
                      "put `set -o pipefail` at the top of the script");
   }
-  std::string_view hint = situation.host.how_to_set_pipefail;
+  std::string hint(situation.host.how_to_set_pipefail);
   if (hint.empty()) {
-    hint = situation.options.has_pipefail
-               ? "put `set -o pipefail` before it"
-               : "run it with bash and `set -o pipefail`, or as pipesafe run -c 'PIPELINE'";
+    hint = situation.options.has_pipefail ? "put `set -o pipefail` before it"
+                                          : "run it with bash and `set -o pipefail`";
   }
+  if (situation.status == StatusUse::ignored) hint += "; then test its status, which nothing does";
   return hazard_at(pipeline, rule::kHiddenFailure,
                    hidden + ": without pipefail only the last stage's status counts",
-                   std::string(hint));
+                   std::move(hint));
 }
 
 }  // namespace
+
+std::string_view opening_of(const Pipeline& pipeline, std::string_view source) {
+  constexpr std::size_t kLongest = 200;
+  return pipeline.span.of(source).substr(0, kLongest);
+}
+
+bool starts_with_test(const Pipeline& pipeline, std::string_view source) {
+  std::string_view text = opening_of(pipeline, source);
+  return listed(take_word(text), "if case test [ [[");
+}
 
 std::optional<Hazard> judge_pipeline(const Pipeline& pipeline, const Situation& situation) {
   for (const auto judge : {unsafe_overwrite, unchecked_move, stored_substitution, hidden_failure}) {

@@ -38,6 +38,10 @@ struct Situation {
   std::span<const shell::Pipeline> following;  // The commands after it.
 };
 
+// Enough of a command's text to show what it tests, however long its body.
+[[nodiscard]] std::string_view opening_of(const shell::Pipeline& pipeline, std::string_view source);
+[[nodiscard]] bool starts_with_test(const shell::Pipeline& pipeline, std::string_view source);
+
 [[nodiscard]] std::optional<Hazard> judge_pipeline(const shell::Pipeline& pipeline,
                                                    const Situation& situation);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/text.h"
 #include "common/io/path.h"
 #include "tools/pipesafe/lint/words.h"
 
@@ -26,6 +27,7 @@ constexpr std::array kWrappers{
     Wrapper{"stdbuf", "-i -o -e"},
     Wrapper{"time", "-f -o"},
     Wrapper{"exec", "-a"},
+    Wrapper{"chroot", "", 1},
     Wrapper{"command"},
     Wrapper{"eval"},
     Wrapper{"builtin"},
@@ -44,12 +46,12 @@ constexpr std::string_view kNeverFail =
     "ngettext eval_gettext tr tee envsubst rm mkdir touch chmod let";
 constexpr std::string_view kQueries =
     "ls find grep egrep fgrep rgrep zgrep rg ps pgrep pidof df du stat file which type whereis "
-    "locale "
-    "getent getconf groups who w last uptime free mount findmnt lsblk blkid lsmod lspci lsusb "
-    "lscpu lsof ip ss netstat ifconfig route sysctl dmesg journalctl systemctl readlink realpath "
-    "diff cmp ldd nm objdump readelf strings dpkg dpkg-query dpkg-divert apt-cache apt-config rpm "
-    "pkg-config lsb_release update-alternatives stty tput history compgen jobs man sum cksum "
-    "md5sum sha1sum sha256sum sha512sum b2sum wc";
+    "locale locate tree getent getconf groups who w last uptime runlevel free top vmstat iostat "
+    "mpstat ipcs fuser pstree kill mount findmnt blkid blockdev losetup swapon udevadm dmidecode "
+    "modinfo lvs vgs pvs ip ss netstat ifconfig route arp ethtool ipcalc sysctl dmesg journalctl "
+    "systemctl readlink realpath diff cmp ldd nm objdump readelf strings dpkg dpkg-query "
+    "dpkg-divert apt-cache apt-config rpm pkg-config update-alternatives stty tput history compgen "
+    "jobs man sum cksum md5sum sha1sum sha256sum sha512sum b2sum wc";
 constexpr std::string_view kTextFilters =
     "cat tac sort uniq head tail cut paste join comm nl rev fold fmt column expand od xxd hexdump "
     "base64 iconv pv";
@@ -58,7 +60,7 @@ constexpr std::string_view kScriptedFilters = "sed awk gawk mawk nawk jq yq";
 constexpr std::string_view kDecompressors = "zcat gunzip bzcat bunzip2 xzcat unxz zstdcat unzstd";
 constexpr std::string_view kSearchers = "grep egrep fgrep rg";
 constexpr std::string_view kViewers =
-    "logger wc tr ts read mapfile sum cksum md5sum sha1sum sha256sum sha512sum";
+    "logger wc tr ts read mapfile diff cmp xmllint sum cksum md5sum sha1sum sha256sum sha512sum";
 constexpr std::string_view kRemote =
     "curl wget ssh scp rsync nc ncat socat dig host ldapsearch psql pg_dump pg_dumpall mysql "
     "mysqldump mariadb mariadb-dump mongodump mongoexport redis-cli etcdctl consul vault kubectl "
@@ -96,11 +98,11 @@ constexpr std::array kStores{
     Store{"crontab"},
 };
 
-// Programs of the user's own whose name says that they store: kv-put, write_config, publish.sh.
-bool is_named_as_store(std::string_view name) {
+// Whether one of the words of a name such as kv-put or publish.sh is in the list.
+bool has_name_part(std::string_view name, std::string_view parts) {
   while (!name.empty()) {
     const std::size_t end = std::min(name.find_first_of("-_."), name.size());
-    if (listed(name.substr(0, end), "put kvput upload publish")) return true;
+    if (listed(name.substr(0, end), parts)) return true;
     name.remove_prefix(std::min(end + 1, name.size()));
   }
   return false;
@@ -125,8 +127,36 @@ std::size_t skip_wrapper(const Wrapper& wrapper, std::span<const std::string_vie
   return at + wrapper.operands;
 }
 
-bool only_echoes(const Invocation& call) {
-  return call.is("xargs") && (call.operands().empty() || call.has("echo"));
+// What xargs runs, without the arguments that it adds.
+Invocation run_by_xargs(const Invocation& call) {
+  const std::span<const std::string_view> words = call.arguments;
+  std::size_t at = 0;
+  for (; at < words.size() && words[at].starts_with('-'); ++at) {
+    if (listed(words[at], "-a -d -E -I -L -n -P -s")) ++at;
+  }
+  return at < words.size() ? invocation_of(words.subspan(at)) : Invocation{"echo", {}};
+}
+
+// perl -ne, -lpe, -n -e...
+bool is_perl_filter(const Invocation& call) {
+  return call.is("perl") &&
+         std::any_of(call.arguments.begin(), call.arguments.end(), [](std::string_view flags) {
+           return flags.starts_with('-') && flags.find_first_of("np") != std::string_view::npos &&
+                  flags.find_first_not_of("-0aelnpwE") == std::string_view::npos;
+         });
+}
+
+bool compresses(const Invocation& call) {
+  return call.is(kCompressors) && !call.has("-d -dc -cd --decompress") && call.operands().empty();
+}
+
+bool is_query(const Invocation& call) {
+  // lsblk, lsof, lsb_release...
+  return call.is(kQueries) || call.name.starts_with("ls") ||
+         call.has("--version --help -version -? --list --test --print-architecture") ||
+         (call.is("crontab fdisk sfdisk parted") && call.has("-l print")) ||
+         (call.is("git") &&
+          call.has("rev-parse describe log status diff branch tag ls-files config"));
 }
 
 // How many of the arguments after `option` are its values.
@@ -193,28 +223,62 @@ Invocation invocation_of(const shell::Command& command) {
   return invocation_of(words);
 }
 
-Risk risk_of(const Invocation& call) {
-  if (call.name.empty() || call.is(kNeverFail) || call.name.ends_with("sleep") || only_echoes(call))
-    return Risk::none;
-  if (call.is(kSearchers)) return names_a_file(call, 1) ? Risk::query : Risk::none;
-  if (call.is(kQueries) || call.has("--version --help -version -? -??")) return Risk::query;
-  if (call.is("crontab") && call.has("-l")) return Risk::query;
-  if (call.is(kTextFilters)) return names_a_file(call, 0) ? Risk::reader : Risk::none;
-  if (call.is(kScriptedFilters)) return names_a_file(call, 1) ? Risk::reader : Risk::none;
-  if (call.is(kCompressors) && !call.has("-d -dc -cd --decompress") && call.operands().empty())
-    return Risk::none;
-  if (call.has("--list --test --print-architecture")) return Risk::query;
-  if (call.is("git") && call.has("rev-parse describe log status diff branch tag ls-files config")) {
-    return Risk::query;
+std::string_view program_meant_by(std::string_view variable) {
+  std::string name = to_lower(variable);
+  for (const std::string_view suffix : {"_cmd", "_bin", "_prog", "_path"}) {
+    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
   }
+  for (std::string_view list : {kNeverFail, kQueries, kTextFilters, kCompressors, kScriptedFilters,
+                                kDecompressors, kRemote}) {
+    if (!listed(name, list)) continue;
+    std::string_view program = take_word(list);
+    while (program != name) program = take_word(list);
+    // These are as likely to hold the path of any script, or a host's name.
+    return listed(program, "file test host http") ? "" : program;
+  }
+  return "";
+}
+
+bool gives_no_data(const Invocation& call) {
+  return call.name.ends_with("sleep") ||
+         has_name_part(to_lower(call.name), "debug warn die fatal abort assert");
+}
+
+Risk risk_of(const Invocation& call) {
+  if (call.name.empty() || call.is(kNeverFail) || gives_no_data(call)) return Risk::none;
+  if (call.is("xargs")) {
+    const Invocation inner = run_by_xargs(call);
+    return inner.is("xargs") ? Risk::unknown : risk_of(inner);
+  }
+  if (call.is(kSearchers)) return names_a_file(call, 1) ? Risk::query : Risk::none;
+  if (call.is(kTextFilters)) return names_a_file(call, 0) ? Risk::reader : Risk::none;
+  if (call.is(kScriptedFilters) || is_perl_filter(call)) {
+    return names_a_file(call, 1) ? Risk::reader : Risk::none;
+  }
+  if (call.is("dd")) return Risk::reader;
+  if (compresses(call)) return Risk::none;
+  if (is_query(call)) return Risk::query;
   return call.is(kRemote) ? Risk::remote : Risk::unknown;
 }
 
 bool is_filter(const Invocation& call) {
+  if (call.is("xargs")) return run_by_xargs(call).is("echo printf basename dirname grep ls cat");
   return call.is(kTextFilters) || call.is(kScriptedFilters) || call.is(kSearchers) ||
-         call.is(kViewers) || call.is(kCompressors) || call.is(kDecompressors) || is_pager(call) ||
-         only_echoes(call) || (call.is("perl") && call.has("-pe -ne -lne -lpe"));
+         call.is(kViewers) || is_compressor(call) || call.is(kDecompressors) || is_pager(call) ||
+         is_perl_filter(call);
 }
+
+bool makes_backups(std::string_view program) {
+  const std::string name = to_lower(program);
+  return listed(name, "tar cpio rpm2cpio gpg") || name.ends_with("-save") ||
+         mentions(name, "dump") || mentions(name, "backup");
+}
+
+bool only_copies(std::string_view program) {
+  return program == "cat" || listed(program, kCompressors) || listed(program, kDecompressors);
+}
+
+bool is_compressor(const Invocation& call) { return call.is(kCompressors); }
 
 bool is_pager(const Invocation& call) {
   const bool lists_archive =
@@ -224,7 +288,13 @@ bool is_pager(const Invocation& call) {
 }
 
 bool is_matcher(const Invocation& call) {
-  return call.is(kSearchers) || (call.is("jq") && call.has("-e --exit-status")) ||
+  const bool awk_exits =
+      call.name.ends_with("awk") &&
+      std::any_of(call.arguments.begin(), call.arguments.end(), [](std::string_view text) {
+        return mentions(text, "END") && mentions(text, "exit");
+      });
+  return call.is(kSearchers) || call.is("diff cmp") || awk_exits ||
+         (call.is("jq") && call.has("-e --exit-status")) ||
          (call.name.ends_with("sum") && call.has("-c --check"));
 }
 
@@ -234,8 +304,8 @@ bool stores_input(const Invocation& call) {
     const std::string_view remote = call.arguments.back();
     return mentions(remote, "cat >") && !mentions(remote, ">>");
   }
-  return is_named_as_store(call.name) || (call.has("kv") && call.has("put")) ||
-         (call.is("kv") && call.has("put set")) ||
+  return has_name_part(call.name, "put kvput upload publish") ||
+         (call.has("kv") && call.has("put")) || (call.is("kv") && call.has("put set")) ||
          std::any_of(kStores.begin(), kStores.end(),
                      [&](const Store& store) { return matches_store(store, call); });
 }

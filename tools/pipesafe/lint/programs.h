@@ -10,6 +10,8 @@
 
 namespace edgeutils::pipesafe {
 
+inline constexpr std::string_view kDeclarations = "local export readonly declare typeset";
+
 // A simple command without the wrappers in front of it: sudo, env, timeout, nice...
 struct Invocation {
   std::string_view name;  // Without its directory; empty if there is no command.
@@ -24,6 +26,9 @@ struct Invocation {
 [[nodiscard]] Invocation invocation_of(std::span<const std::string_view> words);
 [[nodiscard]] Invocation invocation_of(const shell::Command& command);
 
+// "grep" for GREP or grep_cmd, as scripts name their tools; empty unless it is a known program.
+[[nodiscard]] std::string_view program_meant_by(std::string_view variable);
+
 // How a command can fail as the source of data, from least to most.
 enum class Risk : std::uint8_t {
   none,     // echo; a text filter on its standard input
@@ -35,8 +40,15 @@ enum class Risk : std::uint8_t {
 
 [[nodiscard]] Risk risk_of(const Invocation& call);
 
+// Goes by the name, so it holds for a script's own functions too: usleep, log_debug.
+[[nodiscard]] bool gives_no_data(const Invocation& call);
 // Only passes text on or shows it.
 [[nodiscard]] bool is_filter(const Invocation& call);
+[[nodiscard]] bool is_compressor(const Invocation& call);
+// tar, iptables-save, $BACKUP_PROG: what these write replaces the last backup.
+[[nodiscard]] bool makes_backups(std::string_view program);
+// cat, gzip, zcat: the input is still there if these fail.
+[[nodiscard]] bool only_copies(std::string_view program);
 // Shows its input to a person, who also sees the producer fail.
 [[nodiscard]] bool is_pager(const Invocation& call);
 // Fails when it gets no input, which tells of the producer's failure.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "common/base/text.h"
@@ -9,6 +10,14 @@
 
 namespace edgeutils::pipesafe {
 namespace {
+
+bool ignores_http_errors(const Invocation& call) {
+  const auto fails = [](std::string_view word) {
+    return word.starts_with("--") ? word.starts_with("--fail")
+                                  : word.starts_with('-') && mentions(word, "f");
+  };
+  return call.is("curl") && std::none_of(call.arguments.begin(), call.arguments.end(), fails);
+}
 
 // Builds the line, and keeps track of what a command in quotes no longer shares with the script.
 class RemedyLine {
@@ -35,8 +44,9 @@ class RemedyLine {
                                     const shell::Redirect* without) {
     std::string text;
     for (const shell::Command& stage : stages) {
-      const std::string_view name = invocation_of(stage).name;
-      if (survey_->function(name) != nullptr) functions_.emplace(name);
+      const Invocation call = invocation_of(stage);
+      if (survey_->function(call.name) != nullptr) functions_.emplace(call.name);
+      curl_needs_fail_ = curl_needs_fail_ || ignores_http_errors(call);
       if (!text.empty()) text += " | ";
       if (without == nullptr || &stage != &stages.back()) {
         text += one_line(stage.span);
@@ -56,6 +66,7 @@ class RemedyLine {
     for (const std::string& name : variables_) line += fmt::format("{0}=\"${0}\" ", name);
     line += "pipesafe run" + arguments_;
     if (uses_arguments_) line += "  # first put the script's arguments in exported variables";
+    if (curl_needs_fail_) line += "  # give curl -f, or an HTTP error counts as success";
     return line;
   }
 
@@ -76,6 +87,7 @@ class RemedyLine {
   std::set<std::string> variables_;
   std::set<std::string> functions_;
   bool uses_arguments_ = false;
+  bool curl_needs_fail_ = false;
 };
 
 // The word that names the file, if the last stage is a bare `tee FILE` or `sponge FILE`.

@@ -57,7 +57,7 @@ class ScriptWalk {
     const shell::Pipeline& pipeline = rest.front();
     if (around.in_condition || pipeline.negated) return StatusUse::tested;
     if (rest.size() > 1) {
-      const std::string_view next = rest[1].span.of(source_).substr(0, 200);
+      const std::string_view next = opening_of(rest[1], source_);
       if (mentions(next, "PIPESTATUS") || mentions(next, "pipestatus")) return StatusUse::tested;
       if (pipeline.next == Next::on_failure) {
         return gives_up(rest[1], source_) ? StatusUse::relied_on : StatusUse::tested;
@@ -122,31 +122,39 @@ class ScriptWalk {
   }
 
   // value=$(a | b); if [ -z "$value" ]: the script judges by the value, not by the status.
-  [[nodiscard]] bool is_tested_next(const shell::Word& assignment,
+  [[nodiscard]] bool is_tested_soon(const shell::Word& assignment,
                                     const Surroundings& around) const {
-    if (around.following.empty()) return false;
-    std::string_view next = around.following.front().span.of(source_).substr(0, 200);
-    next = next.substr(0, next.find('\n'));
+    constexpr std::size_t kNearby = 4;
     const std::string_view name =
         std::string_view(assignment.text).substr(0, assignment.text.find('='));
-    return any_listed(variables_in(next), name) && listed(take_word(next), "if case test [ [[");
+    const auto nearby = around.following.first(std::min(around.following.size(), kNearby));
+    return std::any_of(nearby.begin(), nearby.end(), [&](const shell::Pipeline& next) {
+      const std::string_view text = opening_of(next, source_);
+      return starts_with_test(next, source_) &&
+             any_listed(variables_in(text.substr(0, text.find('\n'))), name);
+    });
   }
 
   void walk_command(const shell::Command& command, const Surroundings& around) {
     // Only a bare assignment takes the status of its substitution.
-    const bool tested = command.kind == CommandKind::test || around.in_condition ||
-                        invocation_of(command).is("[ test");
+    const Invocation call = invocation_of(command);
+    const bool tested =
+        command.kind == CommandKind::test || around.in_condition || call.is("[ test");
     const StatusUse lost = tested ? StatusUse::tested : StatusUse::ignored;
+    const auto walk_assignment = [&](const shell::Word& word, StatusUse status) {
+      if (word.substitutions.empty()) return;
+      walk_word(word, is_tested_soon(word, around) ? StatusUse::tested : status);
+    };
     for (const shell::Word& word : command.assignments) {
-      const StatusUse status = command.words.empty() ? around.last_status : lost;
-      const bool checked = status == StatusUse::ignored && is_tested_next(word, around);
-      walk_word(word, checked ? StatusUse::tested : status);
+      walk_assignment(word, command.words.empty() ? around.last_status : lost);
     }
-    for (const shell::Word& word : command.words) walk_word(word, lost);
+    for (const shell::Word& word : command.words) {
+      call.is(kDeclarations) ? walk_assignment(word, lost) : walk_word(word, lost);
+    }
     for (const shell::Redirect& redirect : command.redirects) walk_word(redirect.target, lost);
 
     if (command.kind == CommandKind::simple) {
-      walk_call(command, around);
+      walk_call(command, call, around);
     } else if (command.kind == CommandKind::function) {
       defined_.push_back(&command);
     } else {
@@ -191,8 +199,8 @@ class ScriptWalk {
            mentions(around.following.front().span.of(source_), "pipefail");
   }
 
-  void walk_call(const shell::Command& command, const Surroundings& around) {
-    const Invocation call = invocation_of(command);
+  void walk_call(const shell::Command& command, const Invocation& call,
+                 const Surroundings& around) {
     if (const shell::Command* function = survey_.function(call.name)) {
       walk_function(*function, around.last_status);
     } else if (call.is("set")) {
@@ -233,7 +241,8 @@ class ScriptWalk {
     }
     Host host = host_;
     host.how_to_set_pipefail = "start the inner shell as `bash -o pipefail -c`";
-    if (++host.shells_deep > 4) return;
+    constexpr int kDeepestShell = 4;
+    if (++host.shells_deep > kDeepestShell) return;
     Hazards inner;
     check_command_line(words, host, inner);
     // The outer shell's expansions stand unexpanded in the text, which may then not parse.

@@ -46,7 +46,8 @@ void drop_silenced(Hazards& hazards, std::string_view text) {
   const std::vector<std::string_view> everywhere = rules_named(text, "silence-file=");
   std::erase_if(hazards, [&](const Hazard& hazard) {
     const auto silenced_at = [&](std::size_t begin, std::size_t end) {
-      return any_listed(rules_named(with_comments_above(text, begin, end), "silence="), hazard.rule);
+      return any_listed(rules_named(with_comments_above(text, begin, end), "silence="),
+                        hazard.rule);
     };
     return any_listed(everywhere, hazard.rule) ||
            silenced_at(hazard.begin, std::max(hazard.begin, hazard.end)) ||

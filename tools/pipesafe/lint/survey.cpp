@@ -1,10 +1,10 @@
 #include "tools/pipesafe/lint/survey.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "common/base/text.h"
 #include "common/io/path.h"
+#include "tools/pipesafe/lint/file_names.h"
 #include "tools/pipesafe/lint/words.h"
 #include "tools/pipesafe/shell/parser.h"
 
@@ -12,26 +12,15 @@ namespace edgeutils::pipesafe {
 namespace {
 
 constexpr int kDeepestCall = 8;
+constexpr std::size_t kLongestProducer = 12;
 
-bool is_scratch_word(std::string_view word) {
-  return mentions(word, "tmp") ||
-         listed(word,
-                "temp tempfile tempdir mktemp scratch log logs logfile logdir out err stdout "
-                "stderr pid pidfile lock lockfile bak");
-}
-
-bool has_scratch_word(std::string_view path) {
-  std::string word;
-  for (const char c : std::string(path) + '/') {
-    if (std::isalpha(static_cast<unsigned char>(c)) != 0) {
-      word += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-      continue;
-    }
-    // "$out" is as likely to be the script's product; "make.out" is not.
-    if (is_scratch_word(word) && (word != "out" || path.ends_with(".out"))) return true;
-    word.clear();
+std::size_t count_commands(const shell::Command& command) {
+  std::size_t count = command.blocks.empty() ? 1 : 0;
+  for (const shell::Block& block : command.blocks) {
+    for (const shell::Pipeline& pipeline : block.list)
+      count += count_commands(pipeline.stages.front());
   }
-  return false;
+  return count;
 }
 
 bool silences_errors(const shell::Command& command) {
@@ -82,8 +71,10 @@ void Survey::note_command(const shell::Command& command) {
 
   const Invocation call = invocation_of(command);
   const std::vector<std::string_view> operands = call.operands();
-  if (call.is("local export readonly declare typeset")) {
+  if (call.is(kDeclarations)) {
     for (const std::string_view operand : operands) note_assignment(operand);
+  } else if (call.is(". source")) {
+    sources_files_ = true;
   } else if (call.is("rm")) {
     removed_.insert(operands.begin(), operands.end());
   } else if (call.is("mv") && operands.size() == 2) {
@@ -102,16 +93,22 @@ void Survey::note_assignment(std::string_view assignment) {
 
 Invocation Survey::call_in(const shell::Command& command) const {
   Invocation call = invocation_of(command);
-  if (call.name.empty() || !command.words[call.first_word].text.starts_with('$') ||
-      mentions(command.words[call.first_word].text, "/"))
-    return call;
-  const std::vector<std::string_view> names = variables_in(call.name);
-  const auto value = names.empty() ? first_values_.end() : first_values_.find(names.front());
-  if (value == first_values_.end()) return call;
-  std::vector<std::string_view> words = split_words(value->second);
-  if (base_name(words.front()).find_first_of("$`(){}") != std::string_view::npos) return call;
+  if (call.name.empty()) return call;
+  const std::string_view written = command.words[call.first_word].text;
+  const std::vector<std::string_view> names = variables_in(written);
+  if (!written.starts_with('$') || mentions(written, "/") || names.empty()) return call;
+  std::vector<std::string_view> words = split_words(first_value(names.front()));
+  if (words.empty() || base_name(words.front()).find_first_of("$`(){}") != std::string_view::npos) {
+    words = {program_meant_by(names.front())};
+  }
+  if (words.front().empty()) return call;
   words.insert(words.end(), call.arguments.begin(), call.arguments.end());
   return invocation_of(words);
+}
+
+std::string_view Survey::first_value(std::string_view variable) const {
+  const auto found = first_values_.find(variable);
+  return found == first_values_.end() ? "" : found->second;
 }
 
 const shell::Command* Survey::function(std::string_view name) const {
@@ -119,15 +116,22 @@ const shell::Command* Survey::function(std::string_view name) const {
   return found == functions_.end() ? nullptr : found->second;
 }
 
+bool Survey::may_be_library_function(std::string_view name) const {
+  if (function(name) != nullptr || makes_backups(name) || only_copies(name)) return false;
+  return sources_files_ && name.find_first_of("-.") == std::string_view::npos;
+}
+
 bool Survey::holds_no_state(std::string_view path) const {
-  if (path.starts_with("/dev/") || path.ends_with("/null") || path.starts_with("/proc/") ||
-      path.starts_with(">(") || mentions(path, "$$") || mentions(path, "GITHUB_") ||
-      has_scratch_word(path) || removed_.contains(path)) {
-    return true;
-  }
+  if (is_scratch(path) || removed_.contains(path)) return true;
   const std::vector<std::string_view> names = variables_in(path);
   return std::any_of(names.begin(), names.end(),
                      [&](std::string_view name) { return scratch_variables_.contains(name); });
+}
+
+bool Survey::is_absolute(std::string_view path) const {
+  const std::vector<std::string_view> names = variables_in(path);
+  if (path.starts_with('$') && !names.empty()) path = first_value(names.front());
+  return path.starts_with('/');
 }
 
 bool Survey::is_moved(std::string_view path) const { return moved_.contains(path); }
@@ -149,12 +153,15 @@ Producer Survey::producer_in(const shell::Command& command) const {
   for (const shell::Block& block : command.blocks) {
     if (!block.is_condition) keep_riskier(worst, producer_in(block.list));
   }
+  // A long block is a part of the script whose output is passed on, and no one command's product.
+  if (worst.risk < Risk::remote && count_commands(command) > kLongestProducer) return {};
   worst.silenced = worst.silenced || silences_errors(command);
   return worst;
 }
 
 Producer Survey::producer_in_call(const shell::Command& command) const {
   const Invocation call = call_in(command);
+  if (gives_no_data(call)) return {};
   if (const shell::Command* defined = function(call.name)) {
     const auto [known, is_new] = function_risks_.try_emplace(call.name, Risk::none);
     if (is_new) {
@@ -167,8 +174,9 @@ Producer Survey::producer_in_call(const shell::Command& command) const {
   }
   Producer worst{risk_of(call), call.name};
   if (worst.risk == Risk::reader && call.is("cat cut sort") &&
-      holds_no_state(call.operands().back()))
+      holds_no_state(call.operands().back())) {
     return {};
+  }
   if (!call.is("echo printf cat")) return worst;
   // echo "$(curl ...)" passes on whatever curl left.
   for (const shell::Word& word : command.words) {

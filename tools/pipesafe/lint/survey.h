@@ -24,6 +24,8 @@ class Survey {
   explicit Survey(const shell::Script& script);  // Keeps views into the script.
 
   [[nodiscard]] const shell::Command* function(std::string_view name) const;
+  // The script sources files that we do not read, and this name could be defined there.
+  [[nodiscard]] bool may_be_library_function(std::string_view name) const;
   // As invocation_of, but a program named by a variable, as in $GREP, is looked up.
   [[nodiscard]] Invocation call_in(const shell::Command& command) const;
   [[nodiscard]] Producer producer_in(const shell::Command& command) const;
@@ -31,13 +33,16 @@ class Survey {
 
   // A device, a log, or a file that the script makes for itself and removes.
   [[nodiscard]] bool holds_no_state(std::string_view path) const;
-  // Whether the script moves or copies this file somewhere else.
+  // As written, or by the first value of the variable that it starts with.
+  [[nodiscard]] bool is_absolute(std::string_view path) const;
+  // Whether the script moves this file somewhere else.
   [[nodiscard]] bool is_moved(std::string_view path) const;
 
  private:
   void note_list(const shell::List& list);
   void note_command(const shell::Command& command);
   void note_assignment(std::string_view assignment);
+  [[nodiscard]] std::string_view first_value(std::string_view variable) const;
   [[nodiscard]] Producer producer_in_call(const shell::Command& command) const;
 
   std::map<std::string_view, const shell::Command*> functions_;
@@ -46,6 +51,7 @@ class Survey {
   std::map<std::string_view, std::string_view> first_values_;
   std::set<std::string_view> scratch_variables_;
   std::set<std::string_view> removed_;
+  bool sources_files_ = false;
   std::set<std::string_view> moved_;
 };
 

@@ -111,8 +111,9 @@ void ProducerRunner::run(const OutputHandler& output) {
     const std::string& program = spec_->argv.front();
     const bool is_shell_text =
         ending.kind == Ending::Kind::not_started && split_words(program).size() > 1;
-    throw NotDelivered(fmt::format("{} {}{}", quote(program), ending.describe(),
-                                   is_shell_text ? " (give shell code with -c, not after --)" : ""));
+    throw NotDelivered(
+        fmt::format("{} {}{}", quote(program), ending.describe(),
+                    is_shell_text ? " (give shell code with -c, not after --)" : ""));
   }
 }
 

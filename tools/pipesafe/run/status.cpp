@@ -9,11 +9,11 @@
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
+#include "common/io/directory.h"
 #include "common/io/output.h"
 #include "common/io/path.h"
-#include "tools/pipesafe/run/record.h"
-#include "common/io/directory.h"
 #include "common/report/prometheus.h"
+#include "tools/pipesafe/run/record.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -93,7 +93,8 @@ void print_json(const Standing& standing, Timestamp now) {
       return;
     }
     json.key(key).begin_object().member("time", format_timestamp(event->time));
-    json.member("age_seconds", to_seconds(std::chrono::floor<std::chrono::milliseconds>(now - event->time)));
+    json.member("age_seconds",
+                to_seconds(std::chrono::floor<std::chrono::milliseconds>(now - event->time)));
     json.member("detail", event->detail).end_object();
   };
   add_event("last_success", record.success);

@@ -13,10 +13,10 @@
 #include <cstdio>
 
 #include "common/base/text.h"
+#include "common/io/directory.h"
 #include "common/io/path.h"
 #include "tools/pipesafe/run/destination.h"
 #include "tools/pipesafe/run/limits.h"
-#include "common/io/directory.h"
 
 namespace edgeutils::pipesafe {
 namespace {

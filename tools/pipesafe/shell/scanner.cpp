@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tools/pipesafe/shell/parser.h"
 #include "common/base/text.h"
+#include "tools/pipesafe/shell/parser.h"
 
 namespace edgeutils::pipesafe::shell {
 namespace {
@@ -26,9 +26,7 @@ bool ends_word(char c) {
 
 }  // namespace
 
-bool is_name_character(char c) {
-  return is_alnum(c) || c == '_';
-}
+bool is_name_character(char c) { return is_alnum(c) || c == '_'; }
 
 bool is_assignment(std::string_view written) {
   std::size_t at = 0;

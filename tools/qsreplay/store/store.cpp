@@ -5,8 +5,8 @@
 
 #include <cerrno>
 
-#include "tools/qsreplay/store/commit_mark.h"
 #include "common/io/directory.h"
+#include "tools/qsreplay/store/commit_mark.h"
 
 namespace edgeutils::qsreplay {
 namespace {

@@ -35,20 +35,36 @@ void check_rows(FileKind kind, const std::vector<LintRow>& rows) {
 }
 
 TEST_CASE("hidden failures") {
-  check_rows(FileKind::shell,
-             {
-                 {"December 2021", "(gen | tee file) && sink file", "1:2 hidden-failure"},
-                 {"which pipefail saves", "set -o pipefail\n(gen | tee file) && sink file", ""},
-                 {"a download", "curl -f url | tar x", "1:1 hidden-failure"},
-                 {"captured", "x=$(curl url | jq .a)", "1:5 hidden-failure"},
-                 {"captured and tested", "x=$(gen | use)\n[ -n \"$x\" ] || exit", ""},
-                 {"under set -e", "set -e\nmake | tee build.log", "2:1 hidden-failure"},
-                 {"|| exit expects to see it", "gen | sort || exit 1", "1:1 hidden-failure"},
-                 {"an inner shell", "set -o pipefail\nsh -c 'gen | use'", "2:8 hidden-failure"},
-                 {"set too late", "gen | use\nset -o pipefail", "1:1 hidden-failure"},
-                 {"set before the call", "f() { gen | use; }\nset -o pipefail\nf", ""},
-                 {"set by a function", "f() { set -o pipefail; }\nf\ngen | use", ""},
-             });
+  check_rows(
+      FileKind::shell,
+      {
+          {"December 2021", "(gen | tee file) && sink file", "1:2 hidden-failure"},
+          {"which pipefail saves", "set -o pipefail\n(gen | tee file) && sink file", ""},
+          {"a download", "curl -f url | tar x", "1:1 hidden-failure"},
+          {"captured", "x=$(curl url | jq .a)", "1:5 hidden-failure"},
+          {"captured and tested", "x=$(gen | use)\n[ -n \"$x\" ] || exit", ""},
+          {"under set -e", "set -e\nmake | tee build.log", "2:1 hidden-failure"},
+          {"|| exit expects to see it", "gen | sort || exit 1", "1:1 hidden-failure"},
+          {"an inner shell", "set -o pipefail\nsh -c 'gen | use'", "2:8 hidden-failure"},
+          {"a tool in a variable", "x=$($CURL url | $JQ .a)", "1:5 hidden-failure"},
+          {"a backup", "dump | gzip > /tmp/backup.gz", "1:1 hidden-failure"},
+          {"a loop under set -e", "set -e\ngen | while read a; do b; done", "2:1 hidden-failure"},
+          {"a loop that nothing checks", "gen | while read a; do b; done", ""},
+          {"a scratch file that nothing checks", "gen | sort > $tmp", ""},
+          {"a file for a server", "cat dump.sql | psql", "1:1 hidden-failure"},
+          {"a file for a converter", "cat a | convert", ""},
+          {"a dated backup", "pg_dump | gzip > db-$(date +%F).gz", "1:1 hidden-failure"},
+          {"only filters follow the program", "echo jobs | console | sort > $tmp", ""},
+          {"expected to fail", "x=$(ssh host df 2>/dev/null | tail -1)", ""},
+          {"perhaps a library's function", ". ./lib\nowner f | report", ""},
+          {"no library's function", ". ./lib\nzcat f | cpio -i", "2:1 hidden-failure"},
+          {"a block that reads", "owner f | { read a; b; }", ""},
+          {"one fault, one finding", "echo \"$(curl url | head)\" > /etc/x",
+           "1:1 unsafe-overwrite"},
+          {"set too late", "gen | use\nset -o pipefail", "1:1 hidden-failure"},
+          {"set before the call", "f() { gen | use; }\nset -o pipefail\nf", ""},
+          {"set by a function", "f() { set -o pipefail; }\nf\ngen | use", ""},
+      });
 }
 
 TEST_CASE("harmless pipelines") {
@@ -76,6 +92,24 @@ TEST_CASE("harmless pipelines") {
                                  "t=$(mktemp); gen > \"$t\" && mv \"$t\" /etc/x",
                                  "gen > /etc/x.new && mv /etc/x.new /etc/x",
                                  "say() { echo a; }; say > /etc/x",
+                                 "$PS ax | ${AWK} '{print $1}'",
+                                 "find . | xargs -n 1 dirname | sort",
+                                 "ls | perl -lne 'print' | sort",
+                                 "gen | convert | grep -q ok",
+                                 "gen | diff - expected",
+                                 "gen | awk '/ok/ {exit 0} END {exit 1}'",
+                                 "a=$(gen | cut -f 1)\nb=1\n[ -n \"$a\" ]",
+                                 "local a=$(curl url | jq .)\ntest \"$a\"",
+                                 "gen | sort > $tmp\n[ -s $tmp ] || exit",
+                                 "nap() { timer; }; log_debug() { nap; }; log_debug | use",
+                                 "cat a.crt a.key > /etc/a.pem",
+                                 "sed s/a/b/ template > \"$target\"",
+                                 "unpack < a > \"$target\" || exit",
+                                 "probe > \"$result\"",
+                                 ". ./lib; make_menu > $dir/$menu_cfg",
+                                 "gzip -c Packages > Packages.gz",
+                                 "{ a; b; c; d; e; f; g; h; i; j; k; l; m; } | prefix",
+                                 "ssh host list > \"list.$(date +%s)\"",
                                  "pipesafe run -c 'gen | jq .' -o /etc/x",
                                  "set -o pipefail; gen | kubectl apply --dry-run=client -f -"}) {
     check_rows(FileKind::shell, {{text, "set -e\n" + text, ""}});
@@ -110,6 +144,11 @@ TEST_CASE("an overwrite is found even under pipefail, with the line that fixes i
   const std::vector<std::pair<std::string, std::string>> rows{
       {"curl -f \"$url\" > /etc/x", "pipesafe run -o /etc/x -- curl -f \"$url\""},
       {"gen | jq '.a' >\"$conf\"", R"(pipesafe run -o "$conf" -c 'gen | jq '\''.a'\''')"},
+      {"curl -sS url > list || exit",
+       "pipesafe run -o list -- curl -sS url  # give curl -f, or an HTTP error counts as success"},
+      {"iptables-save > $rules", "pipesafe run -o $rules -- iptables-save"},
+      {"gen > list.txt", "pipesafe run -o list.txt -- gen"},
+      {"f=/srv/x; gen > $f || exit", "pipesafe run -o $f -- gen"},
       {"sed -e a f > /etc/x", "pipesafe run -o /etc/x -- sed -e a f"},
       {"gen | tee /etc/x", "pipesafe run -o /etc/x -- gen"},
       {"gen | sudo tee /etc/x", "pipesafe run --to 'sudo tee /etc/x' -- gen"},
