@@ -36,9 +36,11 @@ No operand, or *-*, is standard input. Captures and logs may be gzip or zstd, kn
 by their content; *qsreplay* and *pipesafe* keep bytes as they come. Data goes to
 standard output, and messages to standard error. A tool that makes a document
 prints a table on a terminal and JSON elsewhere; *--format* overrides that.
-*NO_COLOR* turns colour off. Files are replaced atomically.
+*NO_COLOR* turns colour off. Files are replaced atomically. Text may have a byte
+order mark and CRLF line ends, and may be UTF-16.
 
-Options may come before or after operands, and are never abbreviated. Durations
+Options may come before or after operands, and are never abbreviated. If one that
+takes a single value is given twice, the last counts, with a warning. Durations
 need a unit (*500ms*, *1h30m*, *7d*). Sizes count in twos (*64M*), and counts in tens
 (*20k*). A share is *0.1%* or *0.001*.
 
@@ -69,8 +71,14 @@ A reader of a stream reports a bad line, goes on, and ends with the worst status
 TOML and YAML are often still valid when cut, so enforcers take them only from
 regular files. A document without *format* is format 1; a newer one is refused.
 
+# REPORTS
+
 Reports are not documents: they are lines of text, or JSON Lines under *--format
-json*. The checkers also write *sarif* and *github*. A finding in JSON has *id*,
+json*. In JSON a share runs from 0 to 1, a moment is an RFC 3339 time in UTC, the
+key of a length of time ends in its unit, and bytes that are not UTF-8 are in a
+key that ends in *\_base64*.
+
+The checkers also write *sarif* and *github*. A finding in JSON has *id*,
 *severity*, *file* and *message*, and where known *line*, *column*, *hint*, *details*
 and *related*.
 
@@ -83,8 +91,9 @@ output may gain keys.
 # FILES
 
 _/usr/share/doc/edgeutils/examples_, or _examples_ in the source
-	_incidents_ replays five outages, without the tools and with them. _lab_ runs
-	a three-server edge in network namespaces. The rest is for copying.
+	_incidents_ replays five outages, without the tools and with them. The rest
+	is for copying. The source also has _lab_, a three-server edge in network
+	namespaces.
 
 # SEE ALSO
 

@@ -1,4 +1,4 @@
-#!/usr/bin/env bash
+#!/bin/bash
 # December 2021: a generator timed out, a cron job stored its empty output, and the empty string
 # is valid TOML.
 # shellcheck source=lib.bash

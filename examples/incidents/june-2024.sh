@@ -1,4 +1,4 @@
-#!/usr/bin/env bash
+#!/bin/bash
 # June 2024: a request with a valid and an invalid cookie sent a Lua handler into an endless tail
 # call, and the balancers moved such requests from each server they had stopped to the next.
 # shellcheck source=lib.bash

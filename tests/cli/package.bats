@@ -15,6 +15,7 @@ works_from() {
       "$1/share/zsh/$2/_$tool" "$1/share/fish/vendor_completions.d/$tool.fish"
   done
   PATH=$PWD/$1/bin:/usr/bin "$ROOT/tests/main-jobs" flood.pcap
+  PATH=$PWD/$1/bin:/usr/bin "$1/share/doc/edgeutils/examples/incidents/november-2025.sh"
 }
 
 @test "every tool runs from where cmake --install puts it" {
