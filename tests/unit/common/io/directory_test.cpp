@@ -7,7 +7,7 @@
 namespace edgeutils {
 
 TEST_CASE("make_directories makes each step once, and names_in lists them in order") {
-  const testing::TemporaryDirectory top;
+  testing::TemporaryDirectory top;
   for (const char* path : {"/b/inner/", "/a", "/b//inner"}) {
     CHECK(make_directories(top.path() + path, 0700));
   }
