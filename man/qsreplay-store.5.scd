@@ -29,7 +29,7 @@ Numbers are little-endian and unpadded. The types are:
 Every record of every table but *log* is an entry:
 
 ```
-u64    checksum = XXH3_64(key) xor XXH3_64(the rest of the record)
+u64    checksum = XXH3_64(key) xor XXH3_64(the rest of the record) xor the table's number
 u64    the sequence of the change that wrote it
 bytes  the value, to the end of the record
 ```
@@ -69,23 +69,23 @@ These are the same on all copies at one sequence. The log calls them by number.
 
 # LOCAL TABLES
 
-*log*
+5, *log*
 	The blocks below, each under its last sequence as a big-endian u64.
 
-*base*
+6, *base*
 	The replicated tables as they were where history starts, each key led by its table's number
 	as a u8. The base with the log replayed over it equals the replicated tables.
 
-*meta*
+7, *meta*
 	*head* holds the u32 format; the 16-byte id; the position of the last change; the position
 	of the base; a u8 role, 0 for root and 1 for replica; and the cohort as a string.
 	*override/*_KEY_ holds an override's time, and its author and message as strings. The
 	sequence of *bookmark/*_FLEET_ is where in JetStream a follower starts to read.
 
-*overrides*
+8, *overrides*
 	Keys and their local values.
 
-*hooks*
+9, *hooks*
 	Under a key, a zero byte and the hash of a *watch --exec* command: the command as a string;
 	a u8 state (idle, running, succeeded, failed); the hash of the value it was given; the time;
 	a string that describes a failure; and a u8 that is 1 once the watcher has stopped cleanly.

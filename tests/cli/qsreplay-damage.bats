@@ -21,6 +21,11 @@ corrupt() {
   contains "$output" "300 flips"
 }
 
+@test "wherever a table's pointer leads, get gives the right value or none" {
+  run -0 qsreplay-torture pointers 1 .
+  contains "$output" "pointers"
+}
+
 @test "a corrupt value is reported, never served, and a write repairs it" {
   qsreplay put key precious
   qsreplay put other fine

@@ -56,6 +56,42 @@ load qsreplay
   eventually reads late k 2
 }
 
+# leave_free KIB
+leave_free() {
+  run ! dd if=/dev/zero of=small/filler bs=4k
+  truncate -s "-${1}k" small/filler
+}
+
+@test "a follower outlasts a full disk, also one that fills as the replica is made" {
+  need_root
+  mkdir small
+  mount -t tmpfs -o size=2M qsreplay-test small
+  qsreplay put k 1
+  start_nats nats
+  serve
+  # Nothing; one page of the data file's header, without and with the lock file; the whole header.
+  for free in 0 8 72 80; do
+    rm -rf small/edge edge.err
+    leave_free $free
+    start edge qsreplay follow --nats "$NATS" --name edge --db small/edge
+    eventually grep -q 'No space left' edge.err
+    rm small/filler
+    eventually reads small/edge k 1
+    [ $free = 80 ] || stop edge
+  done
+
+  leave_free 0
+  head -c 300k /dev/urandom | qsreplay put large
+  qsreplay put k 2
+  complains() { qsreplay status --fleet --nats "$NATS" | grep 'No space left'; }
+  eventually complains
+  reads small/edge k 1
+  qsreplay verify --db small/edge
+  rm small/filler
+  eventually level small/edge
+  qsreplay verify --db small/edge
+}
+
 @test "after compaction a follower that is behind gets a snapshot" {
   start_nats nats
   serve

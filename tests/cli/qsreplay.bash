@@ -15,6 +15,7 @@ teardown() {
   for name in *.pid; do
     [ ! -f "$name" ] || stop "${name%.pid}" KILL
   done
+  if mountpoint -q small; then umount small; fi
   [ -n "${BATS_TEST_COMPLETED:-}" ] || tail -n 5 ./*.err 2>/dev/null || true
 }
 

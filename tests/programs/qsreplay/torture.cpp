@@ -1,4 +1,5 @@
-// Seeded faults against the qsreplay on PATH: qsreplay-torture kills|flips|hold COUNT DIRECTORY
+// Seeded faults against the qsreplay on PATH: qsreplay-torture kills|flips|pointers|hold COUNT
+// DIRECTORY
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
@@ -213,6 +214,37 @@ void torture_with_flips(unsigned count, const std::string& directory) {
   fmt::print("{} flips, {} of them found by verify and the rest harmless to reads\n", count, found);
 }
 
+// Points the data table at each page of the file in turn: old copies of itself, and other tables.
+void torture_with_pointers(const std::string& directory) {
+  const std::string path = directory + "/misled";
+  Store::create(path, random_id(), Role::root);
+  {
+    Store store(path, Access::write);
+    for (const char* value : {"1", "2", "3", "right"}) execute(store, {.key = "k", .value = value});
+  }
+  // In LMDB's list of tables a name is followed by 48 bytes, the last 8 of which are its top page.
+  constexpr std::string_view kName = "data";
+  constexpr std::size_t kPointerOffset = kName.size() + 40;
+  const std::string original = read_bytes(path + "/data.mdb");
+  const std::uint64_t pages = original.size() / static_cast<unsigned>(getpagesize());
+  unsigned refused = 0;
+  for (std::uint64_t page = 0; page < pages; ++page) {
+    std::string bytes = original;
+    for (auto at = bytes.find(kName); at != std::string::npos; at = bytes.find(kName, at + 1)) {
+      bytes.replace(at + kPointerOffset, sizeof page, bytes_of(page));
+    }
+    replace_file(path + "/data.mdb", bytes);
+    const ProcessResult got = run_process(
+        {.argv = {"qsreplay", "--db", path, "get", "k"}, .out = Collect{}, .err = Collect{}});
+    if (got.ending.ok() && got.out == "right") continue;
+    require(got.ending.code == 2 && got.out.empty(),
+            fmt::format("page {}: get {} and gave '{}'", page, got.ending.describe(), got.out));
+    ++refused;
+  }
+  require(refused == pages - 1, "one page, and only one, should have been right");
+  fmt::print("{} wrong pointers, all refused\n", refused);
+}
+
 void hold_write_lock(const std::string& directory) {
   Store store(directory, Access::write);
   Update update(store);
@@ -226,11 +258,12 @@ void hold_write_lock(const std::string& directory) {
 
 int main(int argc, char** argv) try {
   using namespace edgeutils::qsreplay;
-  require(argc == 4, "usage: qsreplay-torture kills|flips|hold COUNT DIRECTORY");
+  require(argc == 4, "usage: qsreplay-torture kills|flips|pointers|hold COUNT DIRECTORY");
   const std::string mode = argv[1];
   const auto count = static_cast<unsigned>(std::stoul(argv[2]));
   if (mode == "kills") torture_with_kills(count, argv[3]);
   if (mode == "flips") torture_with_flips(count, argv[3]);
+  if (mode == "pointers") torture_with_pointers(argv[3]);
   if (mode == "hold") hold_write_lock(argv[3]);
   return 0;
 } catch (const std::exception& error) {

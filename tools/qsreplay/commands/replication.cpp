@@ -13,13 +13,12 @@ namespace {
 
 // Commits whenever the input pauses, so a live stream shows at once and a backlog in few steps.
 bool apply_all(Input& input, Applier& applier) {
-  constexpr std::size_t kLargestBatch = std::size_t{32} << 20U;
   std::string buffer(std::size_t{256} << 10U, '\0');
   bool got_any = false;
   while (const std::size_t size = input.read(buffer.data(), buffer.size())) {
     got_any = true;
     applier.feed({buffer.data(), size});
-    if (applier.bytes_waiting() > kLargestBatch || !input.wait({})) applier.commit();
+    if (applier.batch_is_full() || !input.wait({})) applier.commit();
   }
   return got_any;
 }

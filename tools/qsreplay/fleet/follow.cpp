@@ -8,6 +8,9 @@
 namespace edgeutils::qsreplay {
 namespace {
 
+// Each try fetches all that the replica lacks, so these must not come as fast as others.
+constexpr Duration kStoreRetry = std::chrono::seconds(2);
+
 class Follower {
  public:
   Follower(const Connection& connection, Applier& applier, const FollowOptions& options)
@@ -35,7 +38,7 @@ class Follower {
       } catch (const Error& error) {  // Such as a full disk.
         if (natsConnection_IsClosed(connection_->raw())) throw;
         problem_ = error.cause();
-        outage_.endure(error);
+        outage_.endure(error, kStoreRetry);
       }
       report();
     }
@@ -76,7 +79,6 @@ class Follower {
 
   // False for a message whose run cannot be used.
   bool take(const Delivery& delivery) {
-    constexpr std::size_t kLargestBatch = std::size_t{32} << 20U;
     const LogMark mark = read_log_mark(*connection_, delivery.message);
     if (mark.part == 0) {
       applier_->restart();
@@ -89,7 +91,7 @@ class Follower {
     return attempt([&] {
       applier_->feed(payload_of(delivery.message));
       // A replica that is catching up skips to the present, where memory allows.
-      if (delivery.still_to_come == 0 || applier_->bytes_waiting() > kLargestBatch) commit();
+      if (delivery.still_to_come == 0 || applier_->batch_is_full()) commit();
     });
   }
 
@@ -150,8 +152,9 @@ class Follower {
 void follow(const std::string& directory, const NatsOptions& nats, const FollowOptions& options) {
   Applier applier(directory, options.cohort, without_secrets(nats.url.value_or("")));
   catch_stop_signals();
-  if (const auto connection = connect_patiently(nats))
+  if (const auto connection = connect_patiently(nats)) {
     Follower(*connection, applier, options).run();
+  }
 }
 
 }  // namespace edgeutils::qsreplay

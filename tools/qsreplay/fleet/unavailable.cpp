@@ -5,11 +5,11 @@
 
 namespace edgeutils::qsreplay {
 
-void Outage::endure(const Error& error) {
+void Outage::endure(const Error& error, Duration pause) {
   if (std::exchange(cause_, error.cause()) != error.cause()) {
     warn(error.where(), error.cause() + "; trying again", error.hint());
   }
-  sleep_unless_stopped(std::chrono::milliseconds(250));
+  sleep_unless_stopped(pause);
 }
 
 void Outage::end() {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "common/base/error.h"
+#include "common/base/units.h"
 
 namespace edgeutils::qsreplay {
 
@@ -15,7 +16,8 @@ class Unavailable : public Error {
 // Paces a daemon's retries, and says each trouble once.
 class Outage {
  public:
-  void endure(const Error& error);  // Warns, and sleeps a little.
+  // Warns, and sleeps.
+  void endure(const Error& error, Duration pause = std::chrono::milliseconds(250));
   void end();
 
  private:

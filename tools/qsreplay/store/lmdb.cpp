@@ -3,8 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <lmdb.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
+
+#include "common/io/fd.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -13,6 +17,7 @@ namespace {
 constexpr std::size_t kLargestMap = std::size_t{1} << 40U;
 constexpr std::size_t kSmallestMap = std::size_t{1} << 24U;
 constexpr unsigned kMaxReaders = 1024;
+constexpr off_t kLockFileSize = off_t{64} * (kMaxReaders + 2);  // A cache line each, and a header.
 
 MDB_val lmdb_value(std::string_view bytes) {
   return {bytes.size(), const_cast<char*>(bytes.data())};
@@ -39,6 +44,16 @@ const char* lmdb_hint(int status) {
   }
 }
 
+// On a full disk LMDB crashes as it fills a new lock file through its map, and leaves half a header
+// in a new data file, which it then refuses for good. So their room is taken first. Gives an errno.
+int reserve_if_new(const std::string& path, off_t size) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && status.st_size > 0) return 0;
+  const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  if (file && fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size) == 0) return 0;
+  return errno == ENOSPC || errno == EDQUOT ? errno : 0;  // LMDB meets any other fault itself.
+}
+
 }  // namespace
 
 Damage::Damage(const std::string& directory, const std::string& cause)
@@ -50,6 +65,9 @@ void LmdbCloser::operator()(MDB_txn* handle) const noexcept { mdb_txn_abort(hand
 void LmdbCloser::operator()(MDB_cursor* handle) const noexcept { mdb_cursor_close(handle); }
 
 Environment::Environment(std::string directory, Access access) : directory_(std::move(directory)) {
+  check(reserve_if_new(directory_ + "/lock.mdb", kLockFileSize));
+  if (access == Access::write)
+    check(reserve_if_new(directory_ + "/data.mdb", off_t{2} * getpagesize()));
   int status = ENOMEM;
   for (std::size_t size = kLargestMap; status == ENOMEM && size >= kSmallestMap; size /= 4) {
     status = try_open(access, size);
@@ -89,7 +107,7 @@ void Environment::check(int status) const {
   }
 }
 
-Txn::Txn(Environment& environment, Access access) : environment_(&environment) {
+Txn::Txn(Environment& environment, Access access) : environment_(&environment), access_(access) {
   MDB_env* file = environment.handle_.get();
   const unsigned flags = access == Access::read ? MDB_RDONLY : 0;
   // A killed reader keeps its slot, and with it every page freed since.
@@ -128,6 +146,12 @@ std::size_t Txn::count(Table table) const {
   environment_->check(
       mdb_stat(handle_.get(), environment_->tables_.at(static_cast<std::size_t>(table)), &stat));
   return stat.ms_entries;
+}
+
+bool Txn::is_outdated(const Record& record) const {
+  if (access_ == Access::write) return false;
+  const FreePages& pages = free_pages_ ? *free_pages_ : free_pages_.emplace(handle_.get());
+  return pages.hold(record.key.data()) || pages.hold(record.bytes.data());
 }
 
 void Txn::clear(Table table) {

@@ -10,9 +10,9 @@
 
 #include "common/base/error.h"
 #include "tools/qsreplay/store/change.h"
+#include "tools/qsreplay/store/free_pages.h"
 
 struct MDB_env;
-struct MDB_txn;
 struct MDB_cursor;
 
 namespace edgeutils::qsreplay {
@@ -48,6 +48,11 @@ class Environment {
   std::array<unsigned, kTableNames.size()> tables_{};
 };
 
+struct Record {
+  std::string_view key;
+  std::string_view bytes;
+};
+
 // Sees one state of the file. What it returns lasts until it ends or writes to that table.
 class Txn {
  public:
@@ -57,18 +62,17 @@ class Txn {
   // Once per Environment; the tables stay open if this transaction commits.
   void open_tables(bool create);
   [[nodiscard]] std::size_t count(Table table) const;
+  // Whether the record lies on a page that is no part of this state. Only a reader can tell.
+  [[nodiscard]] bool is_outdated(const Record& record) const;
   void clear(Table table);
   void commit();  // Close every Cursor first.
 
  private:
   friend class Cursor;
   Environment* environment_;
+  Access access_;
   std::unique_ptr<MDB_txn, LmdbCloser> handle_;
-};
-
-struct Record {
-  std::string_view key;
-  std::string_view bytes;
+  mutable std::optional<FreePages> free_pages_;  // Read on first use.
 };
 
 class Cursor {

@@ -14,8 +14,10 @@ constexpr std::string_view kHeadKey = "head";
 constexpr std::size_t kChecksumSize = sizeof(std::uint64_t);
 constexpr std::size_t kEntryHeaderSize = kChecksumSize + sizeof(Sequence);
 
-std::uint64_t entry_checksum(std::string_view key, std::string_view entry) {
-  return checksum_of(key) ^ checksum_of(entry.substr(kChecksumSize));
+// With the table's number in it, a pointer that leads into another table is noticed.
+std::uint64_t entry_checksum(Table table, std::string_view key, std::string_view entry) {
+  return checksum_of(key) ^ checksum_of(entry.substr(kChecksumSize)) ^
+         static_cast<std::uint64_t>(table);
 }
 
 // Big-endian, so that LMDB's order of bytes is the order of numbers.
@@ -55,10 +57,16 @@ Entry View::checked(Table table, const Record& record) const {
   const std::string_view bytes = record.bytes;
   const bool plausible =
       bytes.size() >= kEntryHeaderSize && bytes.size() <= kEntryHeaderSize + kMaxValueSize;
-  if (!plausible || load<std::uint64_t>(bytes.data()) != entry_checksum(record.key, bytes)) {
+  if (!plausible || load<std::uint64_t>(bytes.data()) != entry_checksum(table, record.key, bytes)) {
     throw Damage(directory(),
                  fmt::format("'{}' in the {} table is corrupt: its checksum does not match",
                              printable(record.key.substr(0, kMaxKeySize)), name_of(table)));
+  }
+  // Every view reads the head and many read nothing else; the commit mark guards that.
+  if (table != Table::meta && txn_.is_outdated(record)) {
+    throw Damage(
+        directory(),
+        fmt::format("the {} table is corrupt: it leads to a page that was freed", name_of(table)));
   }
   return {record.key, bytes.substr(kEntryHeaderSize), load<Sequence>(&bytes[kChecksumSize])};
 }
@@ -129,7 +137,7 @@ void Update::set(Table table, const Entry& entry) {
       cursor(table).reserve(entry.key, kEntryHeaderSize + entry.value.size());
   std::memcpy(&room[kChecksumSize], &entry.sequence, sizeof entry.sequence);
   std::copy(entry.value.begin(), entry.value.end(), room.subspan(kEntryHeaderSize).begin());
-  const std::uint64_t checksum = entry_checksum(entry.key, {room.data(), room.size()});
+  const std::uint64_t checksum = entry_checksum(table, entry.key, {room.data(), room.size()});
   std::memcpy(room.data(), &checksum, sizeof checksum);
 }
 

@@ -32,11 +32,15 @@ class Applier {
   void restart();
 
   [[nodiscard]] std::size_t bytes_waiting() const { return bytes_waiting_; }
+  // Enough is waiting that it should be committed, even though more is at hand.
+  [[nodiscard]] bool batch_is_full() const { return bytes_waiting_ > kLargestBatch; }
   // Whether the bytes so far end where an exporter had caught up.
   [[nodiscard]] bool ended_cleanly() const { return ended_ && frames_.between_frames(); }
   [[nodiscard]] Store* store() { return store_ ? &*store_ : nullptr; }
 
  private:
+  static constexpr std::size_t kLargestBatch = std::size_t{32} << 20U;
+
   enum class Expect : std::uint8_t { start, transaction, more_blocks, more_entries };
 
   void accept(Frame frame);
