@@ -51,7 +51,7 @@ has *staged* for this copy's cohort; otherwise the key's ordinary value.
 ; end generated
 
 _SEQ|TIME_ is a sequence (*41*), the latest such time of day (*20:10*), a full time
-(*2025-11-18T11:20:00+01:00*, *@1763464800*), or an age (*15m*). Times are UTC unless they give a
+(*2025-11-18T11:20:00+01:00*, *@1763464800*), an age (*15m*), or *now*. Times are UTC unless they give a
 zone. History holds ordinary values only, not overrides or staged values.
 
 # THE STORE
@@ -65,7 +65,8 @@ Makes a root with a new, random id, and prints the id.
 
 ## put
 
-Stores _VALUE_, or every byte of standard input. With *--each*, the input is a stream of JSON
+Stores _VALUE_, or every byte of standard input. An empty value is refused, and one of white space
+alone gets a warning. With *--each*, the input is a stream of JSON
 documents, one on each line. Each is stored as it arrives unless the key already holds it; a bad
 one is reported, the next is read, and the exit status is 2.
 
@@ -136,7 +137,8 @@ Takes *--if-seq*, *-m*, *--author*, *--force* and *--nats* as *put* does. A miss
 Prints the value's exact bytes, or on a terminal with control characters escaped. JSON output has
 *key*, *value* (*value_base64* if it is not UTF-8), *seq*, and *source* if the value is *staged* or
 an *override*. With *--batch*, a missing key gets an empty line, or a null value, and the exit
-status is 1; keys that arrive together, up to 131,072, are read from one state of the store.
+status is 1; a value of several lines is folded if it is JSON, and otherwise escaped with a warning.
+Keys that arrive together, up to 131,072, are read from one state of the store.
 
 ; generated: options get
 *--at SEQ|TIME*
@@ -153,6 +155,8 @@ status is 1; keys that arrive together, up to 131,072, are read from one state o
 ; end generated
 
 ## list
+
+Prints the keys that start with _PREFIX_, in the order of their bytes. JSON is as for *get*.
 
 ; generated: options list
 *--values*
@@ -187,6 +191,11 @@ Prints each change's sequence, time, author, command, key and effect. *[forced]*
 a guard. *[flip-flop]* marks a key that returns to one of its last four values for the second time
 in six changes, which is how a half-broken generator looks; rollbacks do not count.
 
+JSON has *seq*, *time*, *author*, *message*, *command*, *key*, *change*, *forced* and *flip_flop*.
+*change* is *set*, *deleted*, *staged*, *unstaged*, *shown* (with *cohorts*), *ended*, *failed*,
+*cleared*, *protected* or *unprotected*. A value adds *bytes* and *digest*, and with *--values*
+*value* or *value_base64*.
+
 ; generated: options log
 *--since SEQ|TIME*
 	Start here.
@@ -206,7 +215,8 @@ in six changes, which is how a half-broken generator looks; rollbacks do not cou
 
 ## diff
 
-Prints a unified diff of each key that differs between _A_ and _B_.
+Prints a unified diff of each key that differs between _A_ and _B_. JSON has *key*, *before* and
+*after*, each null or with *seq* and *value* (or *value_base64*).
 
 ; generated: options diff
 *--exit-code*
@@ -218,10 +228,11 @@ Prints a unified diff of each key that differs between _A_ and _B_.
 
 ## rollback
 
-Appends the changes that put _KEY_, or every key, back as it was. History is never rewritten, so a
-rollback can be rolled back. It passes *protect*, and cancels a rollout of _KEY_; without _KEY_, any
-rollout that began after that moment or whose key it changes. It refuses only a value whose last
-rollout failed. *diff now* _MOMENT_ shows what it would do.
+Appends the changes that put _KEY_, the keys below _KEY_/, or every key back as it was. History is
+never rewritten, so a rollback can be rolled back. It passes *protect*, and cancels a rollout of
+_KEY_; for several keys, any rollout that began after that moment or whose key it changes. It
+refuses a value whose last rollout failed, and a key that has not existed since that moment.
+*diff now* _MOMENT_ shows what it would do.
 
 So that a slip of zone cannot undo a day, a time of day more than nine hours ago needs its date.
 
@@ -251,7 +262,8 @@ not shrink. A replica that is further behind gets a snapshot in place of the mis
 ## watch
 
 Prints the current values and then each change: sequence, *put* or *del*, key and escaped value,
-separated by tabs. *--values* prints each value on a line, folding JSON of several lines into one;
+separated by tabs. JSON is as for *get*, with a null value for a deletion.
+*--values* prints each value on a line, folding JSON of several lines into one;
 it cannot pass on a deletion, so put an empty ruleset instead. If the store does not exist yet,
 *watch* waits for it. Documents that share a *name* replace each other in *xdpgen*(1), so give each
 server its own *fpscan --name*.
@@ -341,6 +353,13 @@ differ there. If _OTHER_ is a JSON status, it must be of the copy that is behind
 *--fleet* lists each member that has reported in the last day as *current*, *behind*, *stopped*,
 *silent* (for 15 seconds) or *diverged*, and exits 1 if any has diverged.
 
+JSON has *id*, *seq*, *hash*, *role*, *cohort*, *time*, *keys*, *history_from*, and the lists
+*protected*, *rollouts* (*key*, *reached*, *stages*), *overrides* (*key*, *time*, *author*,
+*message*) and *exec* (*key*, *command*, *seq*, *state*, *detail*, *time*, *watcher*). A comparison
+has *result* (*same*, *diverged* or *foreign*), *shared_seq*, *seq* and *other_seq*. *--fleet* gives
+a line for each member, with *name*, *role*, *cohort*, *id*, *seq*, *lag*, *hash*, *state*, *heard*
+and *remarks*.
+
 ; generated: options status
 *--seq*
 	Print only the sequence; 0 if there is no store yet.
@@ -397,7 +416,9 @@ It takes their word for the author, and never runs a command for them.
 ## follow
 
 Keeps a replica current, creating it if need be, and reports its state every second. *--cohort*
-_NAME_ is stored in the replica, as by *apply*. *--name* must be unique in the fleet.
+_NAME_ is stored in the replica, as by *apply*. *--name* must be unique in the fleet. On a full
+disk it keeps the last whole state, shows the cause in *status --fleet*, and tries again every two
+seconds.
 
 # STAGED ROLLOUT
 
@@ -483,9 +504,10 @@ again. To repair the root, *promote* a sound replica. If only a value is corrupt
 *rollback --to now* _KEY_, which takes the log's copy.
 
 LMDB does not checksum its own pages. Damage there is reported when a read meets it, sometimes as a
-crash that names the store. A pointer changed to an older copy of a page, or a record dropped from
-one, can pass a single *get*, though not *verify*. Damage to LMDB's list of free pages shows only
-after a later write. The hashes find accidents, not forgery.
+crash that names the store. A read refuses a page of another table, and any of the 16,384 pages that
+LMDB freed last. Only *verify* finds a record that was dropped from its page, a pointer to an older
+page than those, or an old page that a later write has copied. Most damage to LMDB's list of free
+pages shows only after a later write. The hashes find accidents, not forgery.
 
 # LIMITS
 

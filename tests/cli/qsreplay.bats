@@ -57,6 +57,8 @@ export stderr stderr_lines
   contains "$output" --allow-empty
   run -1 qsreplay put k ""
   reads root k v
+  run -0 qsreplay put k <<<""
+  contains "$output" "only white space"
   qsreplay put k --allow-empty </dev/null
   run -0 qsreplay get k
   [ "$output" = "" ]
@@ -128,6 +130,10 @@ export stderr stderr_lines
   printf '{\n  "b": 2\n}\n' | qsreplay put b
   run -1 --separate-stderr qsreplay get --batch <<<$'a\nmissing\nb'
   [ "$output" = $'1\n\n{"b": 2}' ]
+  seq 2 | qsreplay put lines
+  run -0 --separate-stderr qsreplay get --batch <<<$'lines\na'
+  [ "$output" = $'1\\n2\n1' ]
+  contains "$stderr" "--format json"
   mkfifo keys
   start batch sh -c 'exec qsreplay get --batch <keys'
   exec {keys}>keys
@@ -181,6 +187,21 @@ export stderr stderr_lines
   [ "$(qsreplay log --until 5)" = "$before" ]
   run -0 qsreplay rollback --to 2
   contains "$output" "nothing to undo"
+}
+
+@test "rollback takes the keys below a slash, and refuses a key that it has never heard of" {
+  qsreplay put waf/a old
+  for key in waf/a waf/b other; do qsreplay put $key new; done
+  for unknown in waf wef/ waf/c; do
+    run -1 qsreplay rollback --to 1 $unknown
+    contains "$output" "there is no key '$unknown'"
+  done
+  qsreplay rollback --to 1 waf/
+  [ "$(qsreplay list --values | xargs)" = "new old" ]
+  for undone in waf/ waf/b; do
+    run -0 qsreplay rollback --to 1 $undone
+    contains "$output" "nothing to undo"
+  done
 }
 
 @test "rollback refuses a time that is probably a slip" {
@@ -292,6 +313,7 @@ export stderr stderr_lines
   qsreplay put k v
   run -1 qsreplay watch k --once --exec 'sleep 100' --timeout 100ms
   contains "$output" "timed out"
+  run -2 qsreplay watch k --once --exec true --timeout 0s
   start watch qsreplay watch k --exec 'cat >file' --on-delete 'rm file'
   eventually holds file v
   qsreplay del k

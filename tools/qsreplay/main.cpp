@@ -41,8 +41,9 @@ class CommandLine {
  private:
   Command& add(const char* name, const char* summary, Exit (*action)(const Options&)) {
     return tool_.subcommand(name, summary, [this, action] {
-      if (!options_.db.empty())
+      if (!options_.db.empty()) {
         explain_crashes(options_.db, action == run_verify ? Exit::finding : Exit::failure);
+      }
       return action(options_);
     });
   }
@@ -113,7 +114,8 @@ class CommandLine {
       add_remote(*command);
     }
     put.example("qsreplay put waf/rules -m 'block the scanner' < rules.json", "Store a file")
-        .example("fpscan --watch | qsreplay put --each floods/edge1", "Store a stream");
+        .example("xdpgen sample eth0 | fpscan --watch | qsreplay put --each floods/edge1",
+                 "Store a stream");
     del.example("qsreplay del waf/old-rules -m 'unused since May'", "Delete a key");
 
     Command& import = add("import", "Set many keys from JSON Lines, all or none", run_import);
@@ -159,15 +161,17 @@ class CommandLine {
       };
     };
     diff.operand_handler("A", moment_into(options_.since), "A sequence or a time");
-    diff.operand_handler("B", moment_into(options_.until), "Another (default now)").is_required =
-        false;
+    diff.operand_handler("B", moment_into(options_.until),
+                         "Another; give it before a PREFIX (default now)")
+        .is_required = false;
     diff.operand("PREFIX", options_.key, "Only keys that start with this");
     diff.flag("--exit-code", options_.exit_code, "Exit 1 if anything differs");
     add_format(diff);
-    diff.example("qsreplay diff 15m", "What differs from a quarter of an hour ago");
+    diff.example("qsreplay diff 15m", "What differs from a quarter of an hour ago")
+        .example("qsreplay diff 15m now waf/", "The same, for some keys");
 
     Command& rollback = add("rollback", "Put back the values of an earlier moment", run_rollback);
-    rollback.operand("KEY", options_.key, "Only this key");
+    rollback.operand("KEY", options_.key, "Only this key; if it ends in /, the keys below it");
     rollback.option("--to", "SEQ|TIME", options_.at, parse_moment, "The moment to go back to")
         .required();
     add_intent(rollback);

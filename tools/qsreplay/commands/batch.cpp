@@ -7,6 +7,7 @@
 #include "tools/qsreplay/commands/commands.h"
 #include "tools/qsreplay/commands/output.h"
 #include "tools/qsreplay/store/names.h"
+#include "tools/qsreplay/write/json.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -67,7 +68,7 @@ class KeyBatch {
       } else if (format == Format::json) {
         print_json_line(*answer);
       } else {
-        print_value_line(answer->value);
+        print_on_one_line(*answer, questions_[i].line);
       }
     }
     return found_all;
@@ -83,6 +84,21 @@ class KeyBatch {
 
   [[nodiscard]] std::string_view key_of(const Question& question) const {
     return std::string_view(text_).substr(question.start, question.size);
+  }
+
+  static void print_on_one_line(const Reading& answer, std::size_t line) {
+    std::string_view value = answer.value;
+    if (value.ends_with('\n')) value.remove_suffix(1);
+    if (value.find('\n') == std::string_view::npos) {
+      print_line(value);
+    } else if (const auto folded = folded_json(value)) {
+      print_line(*folded);
+    } else {
+      print_line(printable(value));
+      warn({"<stdin>", line},
+           quote(answer.key) + " has several lines, and was printed with escapes",
+           "--format json keeps every byte");
+    }
   }
 
   void print_missing(const Question& question, Format format) const {
@@ -101,8 +117,9 @@ class KeyBatch {
 }  // namespace
 
 Exit run_get_batch(const Options& options) {
-  forbid(options.key.has_value(), "--batch", "it reads keys from standard input, not from KEY");
-  forbid(options.at.has_value(), "--batch", "it cannot go with --at");
+  forbid(options.key.has_value(), "--batch", "it reads keys from standard input, not from KEY",
+         "give one or the other");
+  forbid(options.at.has_value(), "--batch", "it cannot go with --at", "leave one of them out");
   Store store(options.directory(), Access::read);
   Input input("-");
   LineReader lines(input);

@@ -7,6 +7,7 @@
 #include "tools/qsreplay/commands/output.h"
 #include "tools/qsreplay/store/clock.h"
 #include "tools/qsreplay/store/flip_detector.h"
+#include "tools/qsreplay/store/names.h"
 #include "tools/qsreplay/write/json.h"
 
 namespace edgeutils::qsreplay {
@@ -68,7 +69,7 @@ void print_log_json(const LogLine& line, bool with_value) {
   json.member("command", name_of(provenance.action)).member("key", user_key(change));
   json.member("change", verb_of(change));
   if (change.value && carries_value(change)) {
-    json.member("size", change.value->size()).member("digest", hex(hash_of(*change.value)));
+    json.member("bytes", change.value->size()).member("digest", hex(hash_of(*change.value)));
     if (with_value) write_value(json, change.value);
   }
   if (change.value && change.table == Table::rollouts) {
@@ -92,11 +93,11 @@ Sequence last_until(const View& view, const Moment& moment) {
 }  // namespace
 
 Exit run_log(const Options& options) {
-  forbid(options.values && options.format != Format::json, "--values", "it needs --format json");
+  forbid(options.values && options.format != Format::json, "--values", "it needs --format json",
+         "add that, or use 'qsreplay diff'");
   Store store(options.directory(), Access::read);
   const View view(store);
   const std::string key = options.checked_prefix();
-  const bool is_prefix = key.empty() || key.ends_with('/');
   const Sequence first = options.since ? first_from(view, *options.since) : 0;
   const Sequence last = options.until ? last_until(view, *options.until) : UINT64_MAX;
   const auto print = [&](const LogLine& line) {
@@ -107,7 +108,7 @@ Exit run_log(const Options& options) {
   std::deque<LogLine> held;
   view.scan_log(view.head().base.sequence, [&](const Block& block) {
     block.for_each([&](const Change& change) {
-      if (is_prefix ? !user_key(change).starts_with(key) : user_key(change) != key) return;
+      if (!selects(key, user_key(change))) return;
       const bool flips =
           change.table == Table::data && detector.flips(change, block.provenance.action);
       if (change.sequence < first || change.sequence > last) return;

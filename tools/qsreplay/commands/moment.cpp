@@ -32,7 +32,7 @@ Moment parse_moment_at(std::string_view text, const Location& where, Micros now)
   const auto age = to_duration(text.ends_with(" ago") ? text.substr(0, text.size() - 4) : text);
   if (age) return {true, std::max<Micros>(now - to_micros(*age), 0)};
   throw Error(where, quote(text) + " is neither a sequence nor a time",
-              "write 41, 20:10 (UTC), 2025-11-18T11:20:00+01:00, @1763464800 or 15m");
+              "write 41, 20:10 (UTC), 2025-11-18T11:20:00+01:00, @1763464800, 15m or now");
 }
 
 Moment parse_moment(std::string_view text, const Location& where) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "common/base/text.h"
+#include "common/io/diagnostics.h"
 #include "common/io/input.h"
 #include "tools/qsreplay/store/names.h"
 
@@ -37,7 +38,7 @@ const NatsOptions& Options::required_nats() const {
 }
 
 std::string Options::checked_key() const {
-  if (!key) throw Error({}, "KEY is missing", "see --help");
+  if (!key) throw Error({}, "KEY is missing", "name one; 'qsreplay list' shows the keys");
   check_key(*key, "KEY");
   return *key;
 }
@@ -49,11 +50,15 @@ std::string Options::checked_prefix() const {
 
 std::string Options::read_value() const {
   const bool piped = !value || *value == "-";
+  if (piped && isatty(STDIN_FILENO) != 0) note("type the value, and end it with Ctrl-D");
   std::string bytes = piped ? read_bytes("-", kMaxValueSize) : value.value_or("");
   if (bytes.empty() && !allow_empty) {
     throw Refusal(piped ? "<stdin>" : "VALUE",
                   "the value is empty, so " + quote(key.value_or("")) + " was left as it is",
                   "did the command that makes it fail? If empty is meant, give --allow-empty");
+  }
+  if (trim(bytes).empty() && !allow_empty) {
+    warn({}, "the value is only white space", "did the command that makes it fail?");
   }
   return bytes;
 }
@@ -68,8 +73,8 @@ Reader Options::reader(const View& view) const {
   return {view, cohort.value_or(view.head().cohort)};
 }
 
-void forbid(bool clash, const char* where, const char* cause) {
-  if (clash) throw Error(where, cause, "see --help");
+void forbid(bool clash, const char* where, const char* cause, const char* hint) {
+  if (clash) throw Error(where, cause, hint);
 }
 
 }  // namespace edgeutils::qsreplay

@@ -74,6 +74,6 @@ struct Options {
 };
 
 // Throws a usage error if `clash`.
-void forbid(bool clash, const char* where, const char* cause);
+void forbid(bool clash, const char* where, const char* cause, const char* hint);
 
 }  // namespace edgeutils::qsreplay

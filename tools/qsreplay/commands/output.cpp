@@ -21,13 +21,16 @@ void print_value(std::string_view value) {
   }
 }
 
+void print_line(std::string_view text) {
+  print_value(text);
+  if (!out::is_terminal() || text.empty()) out::write("\n");
+}
+
 void print_value_line(std::string_view value) {
   if (value.ends_with('\n')) value.remove_suffix(1);
   std::optional<std::string> folded;
   if (value.find('\n') != std::string_view::npos) folded = folded_json(value);
-  if (folded) value = *folded;
-  print_value(value);
-  if (!out::is_terminal() || value.empty()) out::write("\n");
+  print_line(folded ? *folded : value);
 }
 
 void print_key(std::string_view key) {
@@ -52,9 +55,11 @@ void print_json_line(const Reading& reading) {
 }
 
 std::string preview(std::string_view value) {
-  std::size_t size = 40;
-  if (value.size() <= size) return "'" + printable(value) + "'";
-  while (size > 36 && is_utf8_continuation(value[size])) --size;
+  constexpr std::size_t kLongest = 40;
+  if (value.size() <= kLongest) return "'" + printable(value) + "'";
+  constexpr std::size_t kLongestCharacter = 4;
+  std::size_t size = kLongest;
+  while (size > kLongest - kLongestCharacter && is_utf8_continuation(value[size])) --size;
   return fmt::format("'{}...' ({})", printable(value.substr(0, size)), format_size(value.size()));
 }
 

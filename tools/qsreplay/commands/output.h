@@ -10,6 +10,8 @@ namespace edgeutils::qsreplay {
 
 // The exact bytes, unless standard output is a terminal, where nothing may act as a control code.
 void print_value(std::string_view value);
+// The same, and one newline.
+void print_line(std::string_view text);
 // The value and one newline, with JSON of several lines folded into one, as a stream needs.
 void print_value_line(std::string_view value);
 // A key for a line of its own; its bytes, unless on a terminal.

@@ -7,7 +7,7 @@ namespace {
 
 std::optional<Reading> look_up(const View& view, const std::string& key, const Options& options) {
   if (!options.at) return options.reader(view).get(key);
-  forbid(options.cohort.has_value(), "--cohort", "it cannot go with --at");
+  forbid(options.cohort.has_value(), "--cohort", "it cannot go with --at", "leave one of them out");
   const auto entry = entry_at(view, key, resolve(view, *options.at));
   return entry ? std::optional(Reading{*entry, Table::data}) : std::nullopt;
 }

@@ -21,8 +21,9 @@ std::vector<std::string> parse_stages(std::string_view list) {
     const std::string_view stage = trim(piece);
     check_name(stage, "--stages");
     forbid(std::count(stages.begin(), stages.end(), stage) != 0, "--stages",
-           "a cohort is named twice");
-    forbid(!stages.empty() && stages.back() == kEveryCohort, "--stages", "'all' must come last");
+           "a cohort is named twice", "name each once");
+    forbid(!stages.empty() && stages.back() == kEveryCohort, "--stages", "'all' must come last",
+           "write it as canary,all");
     stages.emplace_back(stage);
   }
   return stages;
@@ -40,7 +41,7 @@ Plan amended_plan(Plan plan, const Options& options) {
                 "give one that fails when the cohort $QSREPLAY_COHORT is unwell");
   }
   forbid(plan.timeout == Duration{} || plan.interval == Duration{}, "rollout",
-         "--timeout and --interval must be more than 0");
+         "--timeout and --interval must be more than 0", "give a duration such as 1s");
   if (!options.nats.url && trim(plan.ready).empty() && plan.stages.front() != kEveryCohort) {
     throw Error({}, "nothing can tell whether the value has reached a cohort",
                 "give --nats URL; or, for piped replicas, --ready "
@@ -105,10 +106,13 @@ Sequence conduct(const Options& options, Root& root, RolloutState state, std::st
 Exit run_rollout(const Options& options) {
   using std::chrono::seconds;
   const bool is_new = !options.resume && !options.abort;
-  forbid(options.resume && options.abort, "--abort", "it cannot go with --resume");
+  forbid(options.resume && options.abort, "--abort", "it cannot go with --resume",
+         "leave one of them out");
   forbid(!is_new && (options.value || options.stages), "rollout",
-         "the value and the stages of a rollout cannot change once it has begun");
-  forbid(is_new && !options.stages, "--stages", "a rollout needs stages, such as canary,all");
+         "the value and the stages of a rollout cannot change once it has begun",
+         "leave them out, or --abort it and start another");
+  forbid(is_new && !options.stages, "--stages", "a rollout needs stages, such as canary,all",
+         "give --stages; 'qsreplay status --fleet' shows the cohorts");
   RolloutState state;
   if (is_new) {
     state.key = options.checked_key();

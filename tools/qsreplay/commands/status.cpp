@@ -158,7 +158,7 @@ bool is_same_directory(const std::string& first, const std::string& second) {
 Exit run_status(const Options& options) {
   const bool wants_fleet = options.fleet || options.nats.url;
   forbid(int{wants_fleet} + int{options.sequence_only} + int{options.other.has_value()} > 1,
-         "status", "give only one of --fleet, --seq and OTHER");
+         "status", "--fleet, --seq and OTHER do not go together", "give one of them");
   if (wants_fleet) return run_fleet_status(options);
   if (options.sequence_only && !Store::exists(options.directory())) {
     out::line("0");

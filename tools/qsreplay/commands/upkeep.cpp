@@ -25,7 +25,7 @@ Exit run_override(const Options& options) {
   const std::string key = options.checked_key();
   Store store(options.directory(), Access::write);
   if (options.remove) {
-    forbid(options.value.has_value(), "--clear", "it takes no VALUE");
+    forbid(options.value.has_value(), "--clear", "it takes no VALUE", "give only the KEY");
     if (clear_override(store, key)) return Exit::ok;
     throw Refusal(store.directory(), quote(key) + " is not overridden", "see 'qsreplay status'");
   }

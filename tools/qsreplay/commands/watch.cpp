@@ -133,8 +133,12 @@ class Executor {
 };
 
 Exit watch_and_execute(const Options& options) {
-  forbid(options.values || options.format == Format::json, "--exec", "it prints no values itself");
-  forbid(trim(options.exec.value_or("")).empty(), "--exec", "the command is empty");
+  forbid(options.values || options.format == Format::json, "--exec", "it prints no values itself",
+         "leave out --values and --format");
+  forbid(trim(options.exec.value_or("")).empty(), "--exec", "the command is empty",
+         "is a variable not set?");
+  forbid(options.timeout == Duration{}, "--timeout", "it must be more than 0",
+         "give a duration such as 30s");
   const std::string key = options.checked_key();
   wait_for_store(options);
   Store store(options.directory(), Access::write);
@@ -151,13 +155,15 @@ Exit watch_and_execute(const Options& options) {
 
 Exit run_watch(const Options& options) {
   if (options.forget) {
-    forbid(options.exec.has_value(), "--forget", "it cannot go with --exec");
+    forbid(options.exec.has_value(), "--forget", "it cannot go with --exec",
+           "leave one of them out");
     Store store(options.directory(), Access::write);
     note("forgot " + plural(forget_dead_hooks(store, options.checked_key()), "watcher"));
     return Exit::ok;
   }
   if (options.exec) return watch_and_execute(options);
-  forbid(options.on_delete.has_value(), "--on-delete", "it needs --exec");
+  forbid(options.on_delete.has_value(), "--on-delete", "it needs --exec",
+         "add --exec CMD for the values");
   const Watcher watcher(options.checked_prefix(), false);
   wait_for_store(options);
   Store store(options.directory(), Access::read);

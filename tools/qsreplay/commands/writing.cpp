@@ -5,6 +5,7 @@
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
 #include "tools/qsreplay/commands/commands.h"
+#include "tools/qsreplay/commands/output.h"
 #include "tools/qsreplay/commands/root.h"
 #include "tools/qsreplay/store/clock.h"
 #include "tools/qsreplay/write/import.h"
@@ -22,8 +23,10 @@ Exit acknowledge(const Reply& reply) {
 }
 
 Exit put_each(const Options& options, Request request) {
-  forbid(options.value && *options.value != "-", "--each", "it reads standard input, not VALUE");
-  forbid(options.if_sequence.has_value(), "--if-seq", "it is for one change, not for --each");
+  forbid(options.value && *options.value != "-", "--each", "it reads standard input, not VALUE",
+         "pipe the documents in");
+  forbid(options.if_sequence.has_value(), "--if-seq", "it is for one change, not for --each",
+         "leave one of them out");
   Root root(options);
   const std::string key = request.key;
   request.only_if_changed = true;
@@ -93,10 +96,12 @@ Exit run_protect(const Options& options) {
     return acknowledge(Root(options).ask(
         {.kind = kind, .key = options.checked_prefix(), .intent = options.signed_intent()}));
   }
-  forbid(options.remove, "--remove", "PREFIX is missing");
-  forbid(options.nats.url.has_value(), "--nats", "the list is read from a local copy; give --db");
+  forbid(options.remove, "--remove", "PREFIX is missing",
+         "name one; 'qsreplay protect' lists them");
+  forbid(options.nats.url.has_value(), "--nats", "the list is read from a local copy",
+         "give --db in its place");
   Store store(options.directory(), Access::read);
-  for (const std::string& prefix : protected_prefixes(View(store))) out::line(prefix);
+  for (const std::string& prefix : protected_prefixes(View(store))) print_key(prefix);
   return Exit::ok;
 }
 

@@ -2,8 +2,7 @@
 
 #include <sys/utsname.h>
 
-#include <climits>
-#include <cstdlib>
+#include "common/io/path.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -46,9 +45,7 @@ Member decode_member(std::string_view bytes) {
 std::string default_member_name(const std::string& directory) {
   utsname system{};
   uname(&system);
-  std::array<char, PATH_MAX> path{};
-  const char* absolute = realpath(directory.c_str(), path.data());
-  const Hash digest = hash_of(absolute != nullptr ? absolute : directory);
+  const Hash digest = hash_of(real_path(directory));
   return std::string(system.nodename) + "-" + hex(digest).substr(0, 6);
 }
 

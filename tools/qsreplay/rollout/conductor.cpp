@@ -19,6 +19,7 @@ namespace edgeutils::qsreplay {
 namespace {
 
 constexpr Duration kArrivalPoll = std::chrono::milliseconds(100);
+constexpr unsigned kPollsPerOwnerCheck = 10;
 constexpr Duration kLeastPatience = std::chrono::seconds(30);
 
 class StageFailure : public std::runtime_error {
@@ -116,7 +117,7 @@ void Conductor::run_stage() try {
   stage_.cohorts.assign(plan.stages.begin(), plan.stages.begin() + state_.reached);
   stage_.heard_since = 0;
   const std::string& cohort = stage_.cohorts.back();
-  const auto ask_replicas = [&] { return links_.arrival ? links_.arrival(stage_) : Verdict{}; };
+  const auto ask_replicas = [&] { return links_.arrival(stage_); };
 
   note(fmt::format("{}: shown at sequence {}; waiting for it to arrive", cohort, stage_.sequence));
   await(ask_replicas);
@@ -145,7 +146,7 @@ void Conductor::await(const std::function<Verdict()>& ask) {
       throw StageFailure(fmt::format("timed out after {}: {}", format_duration(state_.plan.timeout),
                                      verdict.detail));
     }
-    if (round % 10 == 0) check_still_ours();
+    if (round % kPollsPerOwnerCheck == 0) check_still_ours();
     rest_or_fail(kArrivalPoll);
   }
 }
@@ -166,7 +167,7 @@ void Conductor::soak() {
     const Duration next = last ? started : std::min(started + plan.interval, end);
     do {
       check_still_ours();
-      const Verdict verdict = links_.arrival ? links_.arrival(stage_) : Verdict{};
+      const Verdict verdict = links_.arrival(stage_);
       if (verdict.state == Verdict::State::failed) throw StageFailure(verdict.detail);
       rest_or_fail(std::clamp(next - monotonic_clock(), Duration{}, kReportInterval));
     } while (monotonic_clock() < next);
@@ -214,7 +215,7 @@ Verdict Conductor::ask_ready_command() const {
 
 Sequence Conductor::withdraw(const std::string& reason) {
   stage_.sequence = step(Request::Kind::fail, reason).sequence;
-  if (!links_.arrival || state_.reached == 0) return stage_.sequence;
+  if (state_.reached == 0) return stage_.sequence;
 
   // So that whoever runs next finds the old value in force, wherever that can be had.
   stage_.cohorts.assign(state_.plan.stages.begin(), state_.plan.stages.begin() + state_.reached);

@@ -12,7 +12,8 @@ namespace edgeutils::qsreplay {
 // The world as a rollout meets it.
 struct RolloutLinks {
   std::function<Reply(const Request&)> root;
-  // From the replicas' own reports. Unset if there are none; the plan's ready command then speaks.
+  // From the copies' own reports. Piped replicas make none; the plan's ready command speaks for
+  // them.
   std::function<Verdict(const Stage&)> arrival;
 };
 

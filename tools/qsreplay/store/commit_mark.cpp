@@ -14,6 +14,9 @@
 namespace edgeutils::qsreplay {
 namespace {
 
+constexpr int kLongestWaitMs = 1000;
+constexpr int kPollingWaitMs = 20;
+
 struct CommitMark {
   Hash id;
   Sequence sequence;
@@ -52,7 +55,7 @@ CommitWaiter::CommitWaiter(const std::string& directory)
 bool CommitWaiter::wait(int output) {
   std::array<pollfd, 3> watched{
       {{events_.get(), POLLIN, 0}, {stop_descriptor(), POLLIN, 0}, {output, 0, 0}}};
-  poll(watched.data(), watched.size(), events_.get() >= 0 ? 1000 : 20);
+  poll(watched.data(), watched.size(), events_ ? kLongestWaitMs : kPollingWaitMs);
   if (watched[0].revents != 0) {
     std::array<char, 4096> ignored{};
     std::ignore = read(events_.get(), ignored.data(), ignored.size());

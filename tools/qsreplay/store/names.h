@@ -13,6 +13,14 @@ namespace edgeutils::qsreplay {
 void check_key(std::string_view key, const Location& where);
 void check_prefix(std::string_view prefix, const Location& where);  // A key, or empty.
 void check_size(std::string_view what, std::size_t size, std::size_t limit, const Location& where);
+// The KEY of `log` and `rollback`: none means every key, and one that ends in / those below it.
+[[nodiscard]] inline bool selects_many(std::string_view wanted) {
+  return wanted.empty() || wanted.ends_with('/');
+}
+[[nodiscard]] inline bool selects(std::string_view wanted, std::string_view key) {
+  return selects_many(wanted) ? key.starts_with(wanted) : key == wanted;
+}
+
 // For cohorts and streams.
 void check_name(std::string_view name, const Location& where);
 

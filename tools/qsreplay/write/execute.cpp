@@ -76,29 +76,54 @@ void guard_failed_value(Transaction& transaction, const Entry& wanted) {
                          "choose another moment, or roll the value out again; or give -m REASON");
 }
 
+// Undoing a misspelt key must not look like success.
+void require_known(const View& view, const std::string& wanted, Sequence target) {
+  const auto is_wanted = [&](std::string_view key) { return selects(wanted, key); };
+  for (const Table table : {Table::data, Table::rollouts}) {
+    if (const auto first = view.raw(table).seek(wanted); first && is_wanted(first->key)) return;
+  }
+  for (const auto& [key, entry] : keys_changed(view, target, view.head().last.sequence)) {
+    if (is_wanted(key)) return;
+  }
+  throw Refusal(
+      view.directory(),
+      fmt::format("there is no key {}, and has been none since sequence {}", quote(wanted), target),
+      "see 'qsreplay log'; a KEY that ends in / means the keys below it");
+}
+
+// What the selected keys held at `target`; it may leave out those that have not changed since.
+KeyStates states_at(const View& view, const std::string& wanted, Sequence target) {
+  KeyStates keys;
+  if (selects_many(wanted)) {
+    keys = keys_changed(view, target, view.head().last.sequence);
+    std::erase_if(keys, [&](const auto& state) { return !selects(wanted, state.first); });
+  }
+  if (!wanted.empty()) keys.emplace(wanted, std::nullopt);
+  recall(view, target, keys);
+  return keys;
+}
+
 Reply execute_rollback(Store& store, const Request& request) {
   Transaction transaction(store, Action::rollback, request.intent);
   const View& view = transaction.view();
   const Sequence target = resolve(view, request.to);
-  const bool everything = request.key.empty();
   if (request.to.is_time && target == 0) {
     throw Error(view.directory(), format_micros(request.to.number) + " is before the first change",
                 "check the time against 'qsreplay log'; --to 0 goes back to an empty store");
   }
-
-  KeyStates keys = everything ? keys_changed(view, target, view.head().last.sequence)
-                              : KeyStates{{request.key, std::nullopt}};
-  recall(view, target, keys);
+  KeyStates keys = states_at(view, request.key, target);
   std::erase_if(keys, [&](const auto& state) {
     return already_holds(view, state.first, value_of(state.second));
   });
+  if (keys.empty() && !request.key.empty()) require_known(view, request.key, target);
   for (const auto& [key, entry] : keys) {
     if (entry) guard_failed_value(transaction, *entry);
   }
 
   for (const RolloutState& rollout : list_rollouts(view)) {
     const auto staged = view.find(Table::staged, rollout.key);
-    const bool began_since = everything && staged && staged->sequence > target;
+    const bool began_since =
+        selects(request.key, rollout.key) && staged && staged->sequence > target;
     if (began_since || rollout.key == request.key || keys.contains(rollout.key)) {
       transaction.cancel_rollout(rollout.key);
     }

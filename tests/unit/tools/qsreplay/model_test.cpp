@@ -90,9 +90,13 @@ class ModelRun : RootFixture {
 
   void roll_back(const std::string& key) {
     const auto& [sequence, then] = some_moment();
-    execute(root, {.kind = Request::Kind::rollback,
-                   .key = key,
-                   .to = {false, static_cast<std::int64_t>(sequence)}});
+    try {
+      execute(root, {.kind = Request::Kind::rollback,
+                     .key = key,
+                     .to = {false, static_cast<std::int64_t>(sequence)}});
+    } catch (const Refusal&) {
+      REQUIRE((!key.empty() && !model_.contains(key) && !then.contains(key)));
+    }
     if (!find_rollout(View(root), "rolled")) staged_.reset();
     if (key.empty()) {
       model_ = then;
