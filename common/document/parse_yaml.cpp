@@ -11,17 +11,14 @@
 #include "common/document/yaml_events.h"
 #include "common/document/yaml_lookahead.h"
 #include "common/document/yaml_scalar.h"
+#include "common/document/yaml_survey.h"
 
 namespace edgeutils::document {
 namespace {
 
-struct Weight {
-  std::size_t values = 0;
-  std::size_t bytes = 0;
-  std::size_t depth = 0;
-};
+constexpr std::size_t kWorthASurvey = 1U << 20U;  // Less is parsed in a fifth of a second.
 
-void weigh(const Value& value, std::size_t depth, Weight& weight) {
+void weigh(const Value& value, std::size_t depth, YamlWeight& weight) {
   ++weight.values;
   weight.bytes += value.text().size();
   if (value.is_container()) weight.depth = std::max(weight.depth, depth);
@@ -41,6 +38,7 @@ class YamlParser {
     std::vector<Value> all;
     if (in_.at_end()) return all;
     check_yaml_lookahead(in_);
+    if (in_.rest().size() > kWorthASurvey) survey_yaml_limits(in_);
     for (events_.next(); events_.type() != FYET_STREAM_END; events_.next()) {
       if (events_.type() != FYET_DOCUMENT_START) continue;
       anchors_ = {};
@@ -69,16 +67,11 @@ class YamlParser {
     return result;
   }
 
-  Value limited_copy(const Value& value, std::size_t depth, Weight& total) const {
+  Value limited_copy(const Value& value, std::size_t depth, YamlWeight& total) const {
     total.depth = 0;
     weigh(value, depth, total);
     in_.check_depth(total.depth, events_.position());
-    if (total.values > kMaxAliasValues || total.bytes > kMaxAliasBytes) {
-      in_.fail(Fault::limit, events_.position(),
-               fmt::format("anchors and aliases expand past the limit of {} values or {} MiB",
-                           kMaxAliasValues, kMaxAliasBytes >> 20U),
-               "look for aliases of aliases, which multiply");
-    }
+    check_alias_weight(in_, total, events_.position());
     return value;
   }
 
@@ -180,8 +173,8 @@ class YamlParser {
   Scanner in_;
   YamlEvents events_;
   std::unordered_map<std::string, Value> anchors_;
-  Weight anchored_;
-  Weight aliased_;
+  YamlWeight anchored_;
+  YamlWeight aliased_;
 };
 
 // JSON is YAML too, and our parser reads it ten times as fast and in a tenth of the memory.
