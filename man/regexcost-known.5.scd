@@ -30,7 +30,7 @@ _id_
 	The rule's id, or else its file. It is only for the reader.
 
 *--update-known* keeps just the findings of that run, so give it all of the
-files. A run that does not need some records says so. A _format_ other than 1 is
+files. A run that does not need some records says so. A _format_ newer than 1 is
 refused.
 
 # SEE ALSO

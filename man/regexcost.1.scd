@@ -81,7 +81,8 @@ if a plain one measures better.
 
 *linear*
 	The automaton allows nothing worse, or none of the inputs built from its
-	ambiguous parts was slow on PCRE2. JSON's _proven_ says which. Bounded
+	ambiguous parts, nor up to 600 random variations of them, was slow on PCRE2. JSON's
+	_proven_ says which; without a proof, a slow input may yet exist. Bounded
 	repeats are linear, however large; above 100 steps a byte they draw a note.
 
 *n^2*, *n^3*, ..., *exp*
@@ -118,8 +119,12 @@ The findings are:
 :  A note: linear, but over 100 steps a byte.
 |  *macro*
 :  A note: a ModSecurity macro was taken as text.
+|  *delimiters*
+:  A warning: */^a$/i* was judged with its slashes.
+|  *missing-include*
+:  A warning: an included file is not there.
 |  *syntax*
-:  Part of a file could not be read.
+:  Part of a file could not be read, or a rule has no expression.
 
 A fix is a possessive repeat or a lookbehind, which must match the same as the
 original on sample texts, or an anchor or a bound, which change what matches.
@@ -146,8 +151,7 @@ A file's type comes from its name, then its content; *--type* overrides both.
 *nginx*
 	*location*, *if*, *rewrite*, *map*, *server_name*, *valid_referers*,
 	*gzip_disable*, *fastcgi_split_path_info*, *proxy_redirect* and
-	*proxy_cookie_*\*. Neither this reader nor the last follows an include: name
-	the directory, or pipe in *nginx -T*.
+	*proxy_cookie_*\*, and the rules of *modsecurity_rules*.
 
 *json*, *yaml*, *toml*
 	With *--path*, the strings, or lists of strings, at that dotted path, where
@@ -161,14 +165,22 @@ Lines with patterns, rulesets, and the ModSecurity and nginx files among _.conf_
 _.nginx_, files without an extension and those in _sites-_\*. It leaves out what
 git ignores.
 
+nginx's *include* and *modsecurity_rules_file*, and ModSecurity's *Include* and
+*IncludeOptional*, are followed, and each file is read once. A relative path starts
+from the nearest directory upward that has _nginx.conf_, _apache2.conf_ or
+_httpd.conf_, or else from the file's own; ModSecurity's is tried beside the
+including file first. From a directory operand, only includes that stay inside it
+are followed, and from standard input none, so *nginx -T* can be piped in. Apache's
+own patterns, as in *RewriteRule*, are not read.
+
 The flags are *i* (ignore case), *m* (multiline), *s* (dot matches all), *x*
 (extended), *n* (no automatic captures), *u* (UTF-8), *D* (dollar only at the
 end), *U* (ungreedy), *J* (duplicate names) and *A* (anchored).
 
 # JSON
 
-*--format json* prints a line for every pattern, in input order. Faults in files
-go to standard error.
+*--format json* prints a line for every pattern, in input order. Faults in files,
+and missing includes, go to standard error.
 
 _id_, _pattern_, _flags_, _file_, _line_, _column_, _engine_
 	Which pattern, and where its guilty part starts.
@@ -180,7 +192,7 @@ _growth_, _proven_, _reason_
 _status_, _findings_
 	*ok*, *known*, *warning* or *error*, and the ids of the findings.
 
-_re2_, _re2_size_, _re2_reason_
+_re2_, _re2_instructions_, _re2_reason_
 	Whether RE2 takes it, and its size in instructions or why not.
 
 _cost_
@@ -189,7 +201,7 @@ _cost_
 
 _witness_
 	_prefix_, then _pump_ many times, then _suffix_. Encode them as _encoding_ says
-	to get the bytes. With _min_length_, PCRE2 turns down shorter inputs at once.
+	to get the bytes. With _min_bytes_, PCRE2 turns down shorter inputs at once.
 
 _staged_witness_
 	Present when the growth needs several pumps, each repeated n times: _stages_
@@ -211,7 +223,7 @@ For each pattern: 256 KiB of text; an automaton of 100,000 positions and
 2,000,000 transitions; 100 million operations to analyse it, and as many to
 build inputs; 100 million PCRE2 steps in the search, of which 8 million after
 n^3 is found, 20 million to describe the result, and 3 million for each of up to
-seven fixes; 64 MiB of PCRE2's heap; and 200 distinct classes and non-ASCII
+seven fixes; 1.5 million for each round of random variations; 64 MiB of PCRE2's heap; and 200 distinct classes and non-ASCII
 characters in UTF mode. Past a limit the verdict is the worst found so far, or
 *unknown*. A recursive pattern without a witness is *unknown*. A witness has at
 most four pumps. A file may have 64 MiB, and *--length* may be 16M.
@@ -229,8 +241,9 @@ PCRE2's optimisations: use *--no-optimize*.
 # EXIT STATUS
 
 0 if no finding is an error, 1 if one is, and 2 if *regexcost* could not run.
-An empty file, a document without patterns and a directory without a file that it
-knows are 2, so that a gate does not pass by checking nothing.
+An empty file or *-e*, a document without patterns, a *--path* that matches nothing
+and a directory without a file that it knows are 2, so that a gate does not pass
+by checking nothing. An nginx or ModSecurity file may have no patterns.
 
 # SEE ALSO
 

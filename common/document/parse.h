@@ -37,6 +37,8 @@ class ParseError : public Error {
   Fault fault_;
 };
 
+ParseError too_large(const std::string& file, std::size_t limit);
+
 struct DuplicateKey {
   std::string key;
   Position first;

@@ -120,8 +120,7 @@ class TomlParser {
   // Two bytes of a dotted key make a whole table, so the size of the text does not bound memory.
   void count_table(Position position) {
     if (++tables_ <= kMaxTomlTables) return;
-    in_.fail(Fault::limit, position,
-             "more than the limit of " + std::to_string(kMaxTomlTables) + " tables",
+    in_.fail(Fault::limit, position, "more than the limit of " + plural(kMaxTomlTables, "table"),
              "split it into smaller documents");
   }
 

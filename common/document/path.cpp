@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/base/units.h"
 
 namespace edgeutils::document {
 namespace {
@@ -54,27 +54,26 @@ void add_matches(const Value& parent, const Path::Step& step, std::vector<Path::
     for (const Value& item : parent.items()) matches.push_back({&item, nullptr, &parent});
     return;
   }
-  const std::string_view digits = step.key;
-  std::size_t index = 0;
-  const auto [stop, status] = std::from_chars(digits.begin(), digits.end(), index);
-  if (status == std::errc{} && stop == digits.end() && index < parent.items().size()) {
+  const std::uint64_t index = to_unsigned(step.key).value_or(UINT64_MAX);
+  if (index < parent.items().size()) {
     matches.push_back({&parent.items()[index], nullptr, &parent});
   }
 }
 
-bool steps_back_from(const Value& target, const Value& from, std::vector<Path::Step>& steps) {
-  if (&from == &target) return true;
-  for (std::size_t i = 0; i < from.items().size(); ++i) {
-    if (!steps_back_from(target, from.items()[i], steps)) continue;
-    steps.push_back({std::to_string(i)});
-    return true;
+void add_paths(const Value& value, std::span<const Path::Step> rest, std::vector<Path::Step>& taken,
+               std::vector<Path>& paths) {
+  if (rest.empty()) {
+    paths.emplace_back(taken);
+    return;
   }
-  for (const Member& member : from.members()) {
-    if (&member.key != &target && !steps_back_from(target, member.value, steps)) continue;
-    steps.push_back({std::string(member.name())});
-    return true;
+  std::vector<Path::Match> children;
+  add_matches(value, rest.front(), children);
+  for (const Path::Match& child : children) {
+    taken.push_back({child.key != nullptr ? std::string(child.key->text())
+                                          : std::to_string(child.value - value.items().data())});
+    add_paths(*child.value, rest.subspan(1), taken, paths);
+    taken.pop_back();
   }
-  return false;
 }
 
 std::string step_text(const Path::Step& step) {
@@ -126,11 +125,11 @@ std::string Path::text() const {
   return text.empty() ? "." : text;
 }
 
-Path path_to(const Value& root, const Value& target) {
-  std::vector<Path::Step> steps;
-  steps_back_from(target, root, steps);
-  std::reverse(steps.begin(), steps.end());
-  return Path(std::move(steps));
+std::vector<Path> Path::expand(const Value& root) const {
+  std::vector<Step> taken;
+  std::vector<Path> paths;
+  add_paths(root, steps_, taken, paths);
+  return paths;
 }
 
 }  // namespace edgeutils::document

@@ -31,6 +31,8 @@ class Path {
   explicit Path(std::vector<Step> steps) : steps_(std::move(steps)) {}
 
   [[nodiscard]] std::vector<Match> match(const Value& root) const;  // In document order.
+  // The path of each of those matches, without stars: `features.3.name`.
+  [[nodiscard]] std::vector<Path> expand(const Value& root) const;
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   [[nodiscard]] Path first(std::size_t count) const;
   [[nodiscard]] std::string text() const;
@@ -39,8 +41,5 @@ class Path {
  private:
   std::vector<Step> steps_;
 };
-
-// The path from `root` to one of its own values or keys, such as `features.3.name`. This searches.
-Path path_to(const Value& root, const Value& target);
 
 }  // namespace edgeutils::document

@@ -9,6 +9,8 @@
 
 #include "common/base/text.h"
 
+#include "common/base/units.h"
+
 namespace edgeutils::document {
 namespace {
 
@@ -70,6 +72,11 @@ Value number_in_base(std::string_view digits, int base) {
   return status == std::errc{} && stop == digits.end() ? Value::unsigned_integer(number) : Value();
 }
 
+ParseError too_large(const std::string& file, std::size_t limit) {
+  return {Fault::limit, file, "larger than the limit of " + format_size(limit),
+          "split it into smaller documents"};
+}
+
 Scanner::Scanner(std::string_view text, const ParseOptions& options, std::size_t max_bytes)
     : options_(options),
       at_(without_bom(text).begin()),
@@ -77,10 +84,7 @@ Scanner::Scanner(std::string_view text, const ParseOptions& options, std::size_t
       text_end_(end_),
       counted_(at_),
       counted_position_{options.first_line, 1} {
-  if (text.size() > max_bytes) {
-    fail(Fault::limit, {}, fmt::format("larger than the limit of {} MiB", max_bytes >> 20U),
-         "split it into smaller documents");
-  }
+  if (text.size() > max_bytes) throw too_large(options.file, max_bytes);
   check_encoding();
 }
 
@@ -139,7 +143,8 @@ void Scanner::check_depth(std::size_t depth, Position where) const {
 }
 
 void Scanner::fail_too_many(Position where) const {
-  fail(Fault::limit, where, fmt::format("more than the limit of {} keys and values", kMaxValues),
+  fail(Fault::limit, where,
+       fmt::format("more than the limit of {} keys and values", format_integer(kMaxValues)),
        "split it into smaller documents");
 }
 

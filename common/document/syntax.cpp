@@ -1,7 +1,5 @@
 #include "common/document/syntax.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "common/base/text.h"
@@ -156,9 +154,7 @@ std::string read_within_limit(Input& input) {
     bytes.resize(size);
     return bytes;
   }
-  throw ParseError(Fault::limit, input.name(),
-                   fmt::format("larger than the limit of {} MiB", kMaxBytes >> 20U),
-                   "split it into smaller documents");
+  throw too_large(input.name(), kMaxBytes);
 }
 
 std::vector<Value> parse_file(const std::string& path) {

@@ -41,8 +41,8 @@ void check_yaml_lookahead(Scanner in) {
     if (!lookahead.overflows_on(in.take_while([](char c) { return c != '\n'; }))) continue;
     in.check_depth(lookahead.depth, start);
     in.fail(Fault::limit, start,
-            fmt::format("a collection on one line has more than the limit of {} punctuation marks",
-                        kMaxYamlLookahead),
+            fmt::format("a collection on one line has more than the limit of {}",
+                        plural(kMaxYamlLookahead, "punctuation mark")),
             "break the line, or write the whole file as JSON");
   }
 }

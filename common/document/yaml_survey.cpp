@@ -4,6 +4,8 @@
 
 #include <unordered_map>
 
+#include "common/base/units.h"
+
 namespace edgeutils::document {
 namespace {
 
@@ -255,8 +257,8 @@ class YamlSurvey {
 void check_alias_weight(const Scanner& in, const YamlWeight& total, Position where) {
   if (total.values <= kMaxAliasValues && total.bytes <= kMaxAliasBytes) return;
   in.fail(Fault::limit, where,
-          fmt::format("anchors and aliases expand past the limit of {} values or {} MiB",
-                      kMaxAliasValues, kMaxAliasBytes >> 20U),
+          fmt::format("anchors and aliases expand past the limit of {} or {}",
+                      plural(kMaxAliasValues, "value"), format_size(kMaxAliasBytes)),
           "look for aliases of aliases, which multiply");
 }
 

@@ -108,3 +108,85 @@ END
   contains "$stderr" 'p.jsonl:3:1: error: this record has no "pattern"'
   contains "$stderr" "p.jsonl:4:24: error: these are not flags"
 }
+
+@test "a first line of JSON Lines without a pattern is a finding too" {
+  run -1 regexcost <<<$'{"patern":"(a+)+$"}\n{"pattern":"a"}'
+  contains "$output" '<stdin>:1:1: error: this record has no "pattern"'
+}
+
+@test "a rule that has lost its expression is a finding" {
+  local lost
+  for lost in '"expression": null' '"expression": " "' '"expression": 7' '"expresion": "ssl"'; do
+    run -1 regexcost <<<'{"rules": [{"action": "log", "expression": "ssl"}, {"id": "x", "action": "block", '"$lost"'}]}'
+    contains "$output" "rule 'x' has no expression"
+  done
+  run -0 regexcost <<<'{"rules": [{"action": "block", "filter": "udp"},
+    {"action": "log", "expression": "ssl", "ratelimit": {"counting_expression": ""}}]}'
+}
+
+# A configuration in conf/, whose patterns are their own names.
+nginx_tree() {
+  mkdir -p conf/{sites-available,sites-enabled,snippets,conf.d} elsewhere
+  cat >conf/nginx.conf <<END
+events {}
+http {
+  map \$uri \$to { include redirects.map; }
+  include conf.d/*.conf;
+  include $PWD/conf/sites-enabled/*;
+}
+END
+  echo '~mapped /new;' >conf/redirects.map
+  echo "server { location ~ site {} include snippets/php.inc; include $PWD/elsewhere/x.conf; }" >conf/sites-available/a
+  ln -s ../sites-available/a conf/sites-enabled/a
+  echo 'location ~ snippet {}' >conf/snippets/php.inc
+  echo 'location ~ outside {}' >elsewhere/x.conf
+}
+
+patterns_of() { regexcost --format json "$@" | jq -r .pattern | xargs; }
+
+@test "nginx: includes lead to the files that nginx itself reads, each once" {
+  nginx_tree
+  [ "$(patterns_of conf/nginx.conf)" = "mapped site snippet outside" ]
+  sed -i '1i pid nginx.pid; error_log stderr;' conf/nginx.conf
+  sed -i 's/^http {/& access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;/' conf/nginx.conf
+  sed -i 's/^server {/& listen unix:socket;/' conf/sites-available/a
+  nginx -p "$PWD" -e stderr -c "$PWD/conf/nginx.conf" -T >dump
+  diff <(regexcost --format json conf/nginx.conf | jq -r .file | xargs realpath | sort) \
+    <(sed -n 's/^# configuration file \(.*\):$/\1/p' dump | tail -n +2 | xargs realpath | sort)
+  [ "$(patterns_of <dump)" = "mapped site snippet outside" ]
+  echo 'include nginx.conf;' >>conf/snippets/php.inc
+  [ "$(patterns_of conf/sites-available/a)" = "site snippet outside mapped" ]
+}
+
+@test "nginx: a directory's includes stay inside it, and a named file's missing one warns" {
+  nginx_tree
+  [ "$(patterns_of conf)" = "mapped site snippet" ]
+  rm -r conf/conf.d elsewhere
+  run -0 regexcost conf/nginx.conf
+  contains "$output" "conf/nginx.conf:4:11: warning: 'conf.d/*.conf' is not here"
+  contains "$output" "2 warnings"
+  run -0 regexcost conf
+  contains "$output" "0 warnings"
+}
+
+@test "ModSecurity: Include, and rules inside nginx's configuration" {
+  mkdir -p waf/rules
+  printf 'Include "rules/*.conf"\nIncludeOptional none.conf\n' >waf/main.load
+  echo 'SecRule ARGS included "id:1"' >waf/rules/a.conf
+  cat >nginx.conf <<'END'
+server {
+  modsecurity_rules_file waf/main.load;
+  modsecurity_rules '
+    SecRule ARGS "@rx inline" "id:2"
+  ';
+  location ~ own { }
+}
+END
+  run -0 regexcost waf/main.load
+  [ "$output" = "regexcost: 1 pattern (1 linear): 0 errors, 0 warnings" ]
+  diff <(listing nginx.conf) - <<'END'
+2 sD 4 inline
+nginx.conf:6  6 own
+1 sD 1 included
+END
+}

@@ -107,7 +107,7 @@ fields() { regexcost --format json "${@:2}" | jq -r "$1" | paste -sd ' '; }
   run -0 regexcost --known "$FIXTURES/regexcost/known-1.json" -e '^(a+)+$'
   echo '{"format": 2, "known": []}' >known.json
   run -2 regexcost --known known.json -e a
-  contains "$output" "this is format 2"
+  contains "$output" "format 2 is newer"
   echo '{"rules": []}' >rules.json
   run -2 regexcost --known rules.json --update-known -e a
   [ "$(cat rules.json)" = '{"rules": []}' ]
@@ -133,6 +133,18 @@ fields() { regexcost --format json "${@:2}" | jq -r "$1" | paste -sd ' '; }
   contains "$output" "--path"
   run -2 regexcost --path b a.json
   run -2 regexcost --max quadratic -e a
+  run -2 regexcost -e ''
+  run -2 regexcost --path a --path typo a.json
+  contains "$output" "nothing is at 'typo'"
+  run -2 regexcost --corpus empty.conf -e a
+}
+
+@test "a pattern given as an operand, or between slashes, is pointed out" {
+  run -2 regexcost '\s+$'
+  contains "$output" "write -e '\\s+\$'"
+  [ "$(fields '.findings | length' -e '/^(a+)+/' -e '/a$/i' -e '/admin/' -e '/a\$/' -e /)" = "1 1 0 0 0" ]
+  run -0 regexcost -e '/^(a+)+$/'
+  contains "$output" "[delimiters]"
 }
 
 @test "huge patterns end within their budgets, and are not called linear" {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "common/io/atomic_file.h"
 #include "common/io/diagnostics.h"
 #include "common/io/input.h"
@@ -63,6 +64,7 @@ class Reporter {
 
   Exit run(const Harvest& harvest, const std::vector<Verdict>& verdicts) {
     for (const Error& fault : harvest.faults) findings_.add(to_finding(fault, "syntax"));
+    for (const Finding& warning : harvest.warnings) findings_.add(warning);
     std::vector<std::size_t> ranks(verdicts.size());
     std::size_t rank = 0;
     for (const std::size_t i : by_corpus_cost(verdicts)) ranks[i] = ++rank;
@@ -106,8 +108,8 @@ class Reporter {
     std::vector<std::string> parts;
     parts.reserve(counts.size());
     for (const auto& [degree, count] : counts) {
-      parts.push_back(
-          fmt::format("{} {}", count, degree > kUnknown ? "invalid" : growth_name(degree)));
+      parts.push_back(fmt::format("{} {}", format_integer(count),
+                                  degree > kUnknown ? "invalid" : growth_name(degree)));
     }
     return fmt::format("{}{}: {}{}", plural(verdicts.size(), "pattern"),
                        parts.empty() ? "" : " (" + join(parts, ", ") + ")", findings_.summary(),
@@ -128,6 +130,10 @@ Exit check(const CheckOptions& options) {
   validate(options);
   KnownFindings known = load_known(options);
   const std::string corpus = options.corpus ? read_text(*options.corpus) : "";
+  if (options.corpus && corpus.empty()) {
+    throw Error(*options.corpus, "the corpus is empty",
+                "give a file with a sample input on each line");
+  }
   Harvest harvest = gather(options.sources);
   for (Entry& entry : harvest.entries) entry.engine = options.engine.value_or(entry.engine);
 

@@ -4,7 +4,7 @@
 
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
-#include "common/document/parse.h"
+#include "common/document/stream.h"
 #include "common/io/input.h"
 
 namespace edgeutils::regexcost {
@@ -22,11 +22,7 @@ KnownFindings KnownFindings::load(const std::string& path) {
     throw Error(error.where(), error.cause(), hint);
   }
   const document::Value root = document::parse_json(text, {.file = path});
-  if (const auto* format = root.find("format"); format != nullptr && format->as_integer() != 1) {
-    throw Error(document::where(path, *format),
-                "this is format " + printable(format->text()) + ", and only 1 is known",
-                "use a newer regexcost");
-  }
+  document::check_format(root, path);
   const auto member = [&](const document::Value& object, std::string_view name,
                           document::Type type) -> const document::Value& {
     const document::Value* value = object.find(name);

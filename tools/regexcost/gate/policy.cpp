@@ -1,6 +1,9 @@
 #include "tools/regexcost/gate/policy.h"
 
+#include <algorithm>
 #include <array>
+
+#include "common/base/text.h"
 
 namespace edgeutils::regexcost {
 namespace {
@@ -8,12 +11,21 @@ namespace {
 constexpr double kCostlyStepsForAByte = 100;
 constexpr int kLargeProgramSize = 10'000;
 
+// As in /^a+$/i. Slashes alone may be meant, but no slash can come before a ^ or after a $.
+bool has_delimiters(std::string_view text) {
+  const std::size_t closing = text.rfind('/');
+  if (!text.starts_with('/') || closing == 0) return false;
+  if (!std::all_of(text.begin() + closing + 1, text.end(), is_alpha)) return false;
+  const std::string_view body = text.substr(1, closing - 1);
+  return body.starts_with('^') || (body.ends_with('$') && !body.ends_with("\\$"));
+}
+
 }  // namespace
 
 std::string_view problem_name(Problem problem) {
-  constexpr std::array<std::string_view, 8> kNames = {
-      "invalid-pattern", "superlinear",   "unknown-growth", "too-many-steps",
-      "not-re2",         "large-program", "costly",         "macro"};
+  constexpr std::array<std::string_view, 9> kNames = {
+      "invalid-pattern", "superlinear", "unknown-growth", "too-many-steps", "not-re2",
+      "large-program",   "costly",      "macro",          "delimiters"};
   return kNames.at(static_cast<std::size_t>(problem));
 }
 
@@ -41,7 +53,8 @@ std::vector<Objection> objections(const Entry& entry, const Verdict& verdict,
   }
   if (policy.require_re2 && verdict.re2.rejection)
     found.push_back({Problem::not_re2, Severity::error});
-  if (!entry.caveat.empty()) found.push_back({Problem::macro, Severity::note});
+  if (has_delimiters(entry.pattern.text)) found.push_back({Problem::delimiters, Severity::warning});
+  if (entry.has_macro) found.push_back({Problem::macro, Severity::note});
   return found;
 }
 

@@ -20,6 +20,7 @@ enum class Problem : std::uint8_t {
   large_program,
   costly,
   macro,
+  delimiters,
 };
 
 // The id of its finding, such as "superlinear".

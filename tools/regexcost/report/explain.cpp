@@ -152,8 +152,11 @@ Finding explain(const Entry& entry, const Verdict& verdict, const Objection& obj
                                     entry.engine == Engine::re2 ? "RE2" : "PCRE2", refusal.reason);
       finding.hint = "correct the pattern";
       break;
-    case Problem::superlinear:
-    case Problem::costly: explain_growth(entry, verdict, optimize, finding); break;
+    case Problem::superlinear: explain_growth(entry, verdict, optimize, finding); break;
+    case Problem::costly:
+      explain_growth(entry, verdict, optimize, finding);
+      finding.hint = "smaller bounds cost less; --max-steps sets a limit";
+      break;
     case Problem::unknown_growth:
       finding.message = "unknown growth: " + analysis.gave_up;
       finding.details = {re2_text(verdict.re2)};
@@ -177,10 +180,16 @@ Finding explain(const Entry& entry, const Verdict& verdict, const Objection& obj
                                     format_integer(verdict.re2.program_size));
       finding.hint = "lower its repeat counts, or split it";
       break;
-    case Problem::macro: finding.message = entry.caveat; break;
+    case Problem::macro:
+      finding.message = "its %{macro} was judged as literal text";
+      finding.hint = "check the pattern with the macro's value too, with -e";
+      break;
+    case Problem::delimiters:
+      span = {0, 1};
+      finding.message = "the slashes around it were judged as part of the pattern";
+      finding.hint = "leave them out, and give any letters after them to --flags";
+      break;
   }
-  if (objection.problem == Problem::costly)
-    finding.hint = "smaller bounds cost less; --max-steps sets a limit";
   if (entry.named) finding.message = entry.id + ": " + finding.message;
   finding.where = entry.locate(span.begin);
   finding.excerpt = excerpt_at(entry.pattern.text, span.begin, span.end - span.begin);

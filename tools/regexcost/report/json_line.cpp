@@ -31,7 +31,7 @@ void write_witness(JsonWriter& json, const Analysis& analysis, const Witness& wo
   write_stage(json, {lead, last.pump}, utf);
   json.member("suffix", as_characters(simple.input.suffix, utf));
   json.member("encoding", utf ? "utf-8" : "latin-1");
-  if (analysis.shortest > 0) json.member("min_length", analysis.shortest);
+  if (analysis.shortest > 0) json.member("min_bytes", analysis.shortest);
   json.end_object();
   if (worst.input.stages.size() == 1) return;
   json.key("staged_witness").begin_object().key("stages").begin_array();
@@ -79,7 +79,7 @@ std::string json_line(const Entry& entry, const Verdict& verdict,
   if (verdict.re2.rejection) {
     json.member("re2_reason", verdict.re2.rejection->reason);
   } else {
-    json.member("re2_size", verdict.re2.program_size);
+    json.member("re2_instructions", verdict.re2.program_size);
   }
   json.member("engine", entry.engine == Engine::re2 ? "re2" : "pcre2").member("status", status);
   json.key("findings").begin_array();

@@ -23,8 +23,10 @@ class DocumentReader {
 
   bool at_path(const Value& root, const document::Path& path) {
     const std::vector<document::Path::Match> matches = path.match(root);
-    for (const document::Path::Match& match : matches) {
-      const std::string id = document::path_to(root, *match.value).text();
+    const std::vector<document::Path> places = path.expand(root);
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      const document::Path::Match& match = matches[i];
+      const std::string id = places[i].text();
       if (!match.value->is_array()) add_string(*match.value, id, flags_);
       std::size_t index = 0;
       for (const Value& item : match.value->items()) {
@@ -73,6 +75,7 @@ class DocumentReader {
         ++number;
         rule_id_ = name == nullptr ? fmt::format("rule-{}", number) : std::string(name->text());
         regexes_in_rule_ = 0;
+        require_expression(rule);
         expressions_below(rule);
       }
     }
@@ -82,6 +85,18 @@ class DocumentReader {
  private:
   void fault(const Value& value, const std::string& cause, const std::string& hint) {
     harvest_.faults.emplace_back(document::where(file_->name, value), cause, hint);
+  }
+
+  // A generator that lost a rule's expression has lost its patterns too.
+  void require_expression(const Value& rule) {
+    const Value* expression = rule.find("expression");
+    const Value* filter = rule.find("filter");
+    if (filter != nullptr && !filter->is_null()) return;
+    if (expression != nullptr && expression->is_string() && !trim(expression->text()).empty())
+      return;
+    fault(expression != nullptr ? *expression : rule,
+          fmt::format("rule {} has no expression", quote(rule_id_)),
+          "check whatever wrote the file; a rule for all traffic has \"true\"");
   }
 
   // Rate limits and rewrites hold expressions too.
@@ -143,23 +158,28 @@ class DocumentReader {
 
 }  // namespace
 
-bool read_documents(const SharedFile& file, document::Syntax syntax,
-                    const std::vector<document::Path>& paths, const Flags& flags,
-                    Harvest& harvest) {
+bool read_documents(const SharedFile& file, document::Syntax syntax, std::vector<WantedPath>& paths,
+                    const Flags& flags, Harvest& harvest) {
   std::vector<document::ParseError> bad_rows;
   const std::vector<Value> roots =
       document::parse(file->text, syntax, {.file = file->name, .bad_rows = &bad_rows});
   harvest.faults.insert(harvest.faults.end(), bad_rows.begin(), bad_rows.end());
   DocumentReader reader(file, flags, harvest);
   bool found = !bad_rows.empty();
+  std::vector<const Value*> strangers;
   for (const Value& root : roots) {
-    for (const document::Path& path : paths) found = reader.at_path(root, path) || found;
+    for (WantedPath& wanted : paths) {
+      if (reader.at_path(root, wanted.path)) found = wanted.found = true;
+    }
     if (!paths.empty()) continue;
     if (reader.records(root) || reader.rulesets(root)) {
       found = true;
-    } else if (found && syntax == document::Syntax::json_lines) {
-      reader.record(root);  // To say what it lacks.
+    } else {
+      strangers.push_back(&root);
     }
+  }
+  if (found && syntax == document::Syntax::json_lines) {
+    for (const Value* line : strangers) reader.record(*line);  // To say what it lacks.
   }
   return found;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/base/error.h"
+#include "common/report/findings.h"
 #include "tools/regexcost/engine/pattern.h"
 
 namespace edgeutils::regexcost {
@@ -18,13 +19,14 @@ struct Entry {
   Pattern pattern;
   std::function<Location(std::size_t offset)> locate;  // From a byte of the pattern.
   Engine engine = Engine::pcre2;                       // What its host runs it on.
-  bool named = false;  // The id is the user's own, and not made from the place.
-  std::string caveat{};
+  bool named = false;      // The id is the user's own, and not made from the place.
+  bool has_macro = false;  // Its host replaces a part of it at run time.
 };
 
 struct Harvest {
   std::vector<Entry> entries;
   std::vector<Error> faults;  // In the files; each is a finding.
+  std::vector<Finding> warnings;
 };
 
 class SourceFile {

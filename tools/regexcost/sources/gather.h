@@ -4,11 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/regexcost/sources/entry.h"
+#include "tools/regexcost/sources/file_type.h"
 
 namespace edgeutils::regexcost {
-
-enum class FileType : std::uint8_t { lines, json_lines, modsecurity, nginx, json, yaml, toml };
 
 struct Sources {
   std::vector<std::string> patterns;  // -e
@@ -18,8 +16,9 @@ struct Sources {
   Flags flags;
 };
 
-// Every pattern, in the order given. Throws Error at an operand that cannot be read or holds
-// nothing of a kind that it knows, so that a gate never passes because it checked nothing.
+// Every pattern, in the order given; those of an included file follow the including file's. Throws
+// Error at an operand that cannot be read or holds nothing of a kind that it knows, so that a gate
+// never passes because it checked nothing.
 Harvest gather(const Sources& sources);
 
 }  // namespace edgeutils::regexcost

@@ -97,14 +97,31 @@ bool has_macro(std::string_view pattern) {
   return at != std::string_view::npos && at + 2 < pattern.size() && is_alpha(pattern[at + 2]);
 }
 
+bool is_include(std::string_view name) { return name == "include" || name == "includeoptional"; }
+
 class RuleReader {
  public:
-  RuleReader(const SharedFile& file, Harvest& harvest) : file_(file), harvest_(harvest) {}
+  RuleReader(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes)
+      : file_(file), harvest_(harvest), includes_(includes) {}
 
   void read(const Word& line) {
+    try {
+      read_directive(line);
+    } catch (const Error& fault) {
+      harvest_.faults.push_back(fault);
+    }
+  }
+
+ private:
+  void read_directive(const Word& line) {
     const std::vector<std::string_view> plain = split_words(line.text);
     if (plain.empty()) return;
     const std::string name = to_lower(plain[0]);
+    if (is_include(name) && plain.size() > 1) {
+      const Word path = directive_words(*file_, line, true).back();
+      return includes_.push_back(
+          {path.text, Dialect::modsecurity, file_->locate(path.start), name != "include"});
+    }
     if (name != "secrule" && name != "secaction" && name != "secrulescript") return;
     const std::vector<Word> words = directive_words(*file_, line, true);
     const std::size_t actions_at = name == "secrule" ? 3 : (name == "secaction" ? 1 : 2);
@@ -120,7 +137,6 @@ class RuleReader {
     if (name == "secrule") add(line, words[2]);
   }
 
- private:
   void add(const Word& line, const Word& rule_operator) {
     std::optional<Word> regex = regex_of(rule_operator);
     if (!regex) return;
@@ -132,12 +148,13 @@ class RuleReader {
     Entry entry = entry_at(file_, regex.value_or(Word{}), kRxFlags);
     entry.named = !id_.empty();
     if (entry.named) entry.id = link_ == 0 ? id_ : id_ + ".chain" + std::to_string(link_);
-    if (has_macro(entry.pattern.text)) entry.caveat = "its %{macro} was judged as literal text";
+    entry.has_macro = has_macro(entry.pattern.text);
     harvest_.entries.push_back(std::move(entry));
   }
 
   const SharedFile& file_;
   Harvest& harvest_;
+  std::vector<Include>& includes_;
   std::string id_;
   int link_ = 0;
   bool chained_ = false;
@@ -148,21 +165,28 @@ class RuleReader {
 bool looks_like_modsecurity(std::string_view text) {
   const std::vector<std::string_view> lines = split_lines(text);
   return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
-    const std::string start = to_lower(trim(line).substr(0, 24));
-    const std::vector<std::string_view> words = split_words(start);
-    return words.size() > 1 && (words[0] == "secrule" || words[0] == "secaction" ||
-                                words[0] == "secruleengine" || words[0] == "secmarker");
+    const std::vector<std::string_view> words = split_words(line);
+    if (words.size() < 2) return false;
+    const std::string name = to_lower(words[0]);
+    if (is_include(name))
+      return words.size() == 2 && (words[1].ends_with(".conf") || words[1].ends_with(".conf\""));
+    return name == "secrule" || name == "secaction" || name == "secruleengine" ||
+           name == "secmarker";
   });
 }
 
-void read_modsecurity(const SharedFile& file, Harvest& harvest) {
-  RuleReader reader(file, harvest);
-  for (std::size_t at = 0; at < file->text.size();) {
-    try {
-      reader.read(logical_line(file->text, at));
-    } catch (const Error& fault) {
-      harvest.faults.push_back(fault);
-    }
+void read_modsecurity(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes) {
+  RuleReader reader(file, harvest, includes);
+  for (std::size_t at = 0; at < file->text.size();) reader.read(logical_line(file->text, at));
+}
+
+void read_inline_modsecurity(const SharedFile& file, const Word& rules, Harvest& harvest,
+                             std::vector<Include>& includes) {
+  RuleReader reader(file, harvest, includes);
+  for (std::size_t at = 0; at < rules.text.size();) {
+    Word line = logical_line(rules.text, at);
+    for (std::size_t& offset : line.offsets) offset = rules.offsets[offset];
+    reader.read(line);
   }
 }
 

@@ -1,13 +1,17 @@
 #pragma once
 
 #include "tools/regexcost/sources/entry.h"
+#include "tools/regexcost/sources/includes.h"
 
 namespace edgeutils::regexcost {
 
 bool looks_like_modsecurity(std::string_view text);
 
-// The @rx operators of the SecRule directives. The id is the rule's; the links of a chain after the
-// first are ID.chain1, ID.chain2 and so on.
-void read_modsecurity(const SharedFile& file, Harvest& harvest);
+// Adds the @rx operators of the SecRule directives, and the includes. The id is the rule's; the
+// links of a chain after the first are ID.chain1, ID.chain2 and so on.
+void read_modsecurity(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes);
+// The same for rules that are one word of another configuration.
+void read_inline_modsecurity(const SharedFile& file, const Word& rules, Harvest& harvest,
+                             std::vector<Include>& includes);
 
 }  // namespace edgeutils::regexcost

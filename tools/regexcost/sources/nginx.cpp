@@ -3,101 +3,36 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/document/nginx.h"
+#include "tools/regexcost/sources/modsecurity.h"
 
 namespace edgeutils::regexcost {
 namespace {
 
-class NginxReader {
+class DirectiveReader {
  public:
-  NginxReader(const SharedFile& file, Harvest& harvest)
-      : file_(file), text_(file->text), harvest_(harvest) {}
+  DirectiveReader(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes)
+      : file_(file), harvest_(harvest), includes_(includes) {}
 
-  void run() {
-    while (at_ < text_.size()) {
-      const char next = text_[at_];
-      if (is_space(next)) {
-        ++at_;
-      } else if (next == '#') {
-        skip_line();
-      } else if (next == ';' || next == '{' || next == '}') {
-        end_directive(next);
-      } else {
-        words_.push_back(word());
-      }
+  void read(document::NginxDirective directive) {
+    words_.clear();
+    for (document::NginxWord& word : directive.words) {
+      words_.push_back({std::move(word.text), std::move(word.offsets), word.start});
     }
-    if (!words_.empty()) fail(words_[0].start, "this directive never ends", "end it with ';'");
-    if (!blocks_.empty())
-      fail(blocks_.back().start, "this block is never closed", "close it with '}'");
+    const std::string& name = words_[0].text;
+    if (words_.size() < 2) return;
+    if (name == "include") return include(Dialect::nginx);
+    // A map's entries may stand in an included file, away from their block.
+    if (directive.parent == "map" || name.starts_with('~')) return add_if_marked(words_[0]);
+    if (name == "modsecurity_rules_file") return include(Dialect::modsecurity);
+    if (name == "modsecurity_rules")
+      return read_inline_modsecurity(file_, words_[1], harvest_, includes_);
+    add_patterns(name);
   }
 
  private:
-  [[noreturn]] void fail(std::size_t offset, const std::string& cause,
-                         const std::string& hint) const {
-    throw Error(file_->locate(offset), cause, hint);
-  }
-
-  void skip_line() { at_ = std::min(text_.find('\n', at_), text_.size()); }
-
-  Word word() {
-    Word found{.start = at_};
-    const char quote = text_[at_] == '"' || text_[at_] == '\'' ? text_[at_++] : '\0';
-    for (; at_ < text_.size(); ++at_) {
-      const char next = text_[at_];
-      const bool opens_block = next == '{' && !found.text.ends_with('$');
-      if (quote != 0 ? next == quote : is_space(next) || next == ';' || opens_block) break;
-      if (next == '\\' && at_ + 1 < text_.size()) {
-        unescape(found);
-      } else {
-        found.push(next, at_);
-      }
-    }
-    if (quote != 0 && at_++ == text_.size())
-      fail(found.start, "this quote is never closed", "close it");
-    return found;
-  }
-
-  void unescape(Word& found) {
-    const std::size_t known = std::string_view("\"'\\trn").find(text_[++at_]);
-    if (known == std::string_view::npos) found.push('\\', at_ - 1);
-    found.push(known == std::string_view::npos ? text_[at_] : "\"'\\\t\r\n"[known], at_);
-  }
-
-  void end_directive(char mark) {
-    if (mark == '}') {
-      if (!words_.empty()) {
-        fail(at_, "unexpected '}'",
-             "end the directive with ';', and quote a pattern that has braces");
-      }
-      if (blocks_.empty()) fail(at_, "this '}' closes no block", "remove it");
-      blocks_.pop_back();
-    } else if (!words_.empty()) {
-      directive();
-    }
-    ++at_;
-    if (mark == '{' && !words_.empty() && words_[0].text.ends_with("_lua_block")) {
-      skip_lua();
-    } else if (mark == '{') {
-      blocks_.push_back(words_.empty() ? Word{.start = at_ - 1} : words_[0]);
-    }
-    words_.clear();
-  }
-
-  void skip_lua() {
-    for (int depth = 1; depth > 0; ++at_) {
-      if (at_ >= text_.size())
-        fail(words_[0].start, "this block is never closed", "close it with '}'");
-      const std::string_view rest = text_.substr(at_);
-      if (rest.starts_with("[[") || rest.starts_with("--[[")) {
-        at_ = std::min(text_.find("]]", at_), text_.size());
-      } else if (rest.starts_with("--")) {
-        skip_line();
-      } else if (rest[0] == '"' || rest[0] == '\'') {
-        word();
-        --at_;
-      } else if (rest[0] == '{' || rest[0] == '}') {
-        depth += rest[0] == '{' ? 1 : -1;
-      }
-    }
+  void include(Dialect dialect) {
+    includes_.push_back({words_[1].text, dialect, file_->locate(words_[1].start)});
   }
 
   void add(const Word& pattern, bool caseless) {
@@ -111,10 +46,7 @@ class NginxReader {
     add(marked.without(caseless ? 2 : 1), caseless || always_caseless);
   }
 
-  void directive() {
-    const std::string& name = words_[0].text;
-    if (!blocks_.empty() && blocks_.back().text == "map") return add_if_marked(words_[0]);
-    if (words_.size() < 2) return;
+  void add_patterns(const std::string& name) {
     if (name == "location" && words_.size() == 3) {
       if (words_[1].text.starts_with('~')) add(words_[2], words_[1].text == "~*");
     } else if (name == "location" || name == "proxy_redirect" || name == "proxy_cookie_path") {
@@ -146,11 +78,9 @@ class NginxReader {
   }
 
   const SharedFile& file_;
-  std::string_view text_;
   Harvest& harvest_;
-  std::size_t at_ = 0;
-  std::vector<Word> words_;   // Of the directive being read.
-  std::vector<Word> blocks_;  // The name of each open one.
+  std::vector<Include>& includes_;
+  std::vector<Word> words_;  // Of the directive being read.
 };
 
 }  // namespace
@@ -171,6 +101,12 @@ bool looks_like_nginx(std::string_view text) {
   });
 }
 
-void read_nginx(const SharedFile& file, Harvest& harvest) { NginxReader(file, harvest).run(); }
+void read_nginx(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes) {
+  document::NginxReader directives(file->text, file->name);
+  DirectiveReader reader(file, harvest, includes);
+  while (std::optional<document::NginxDirective> directive = directives.next()) {
+    reader.read(std::move(*directive));
+  }
+}
 
 }  // namespace edgeutils::regexcost

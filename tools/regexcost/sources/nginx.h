@@ -1,13 +1,14 @@
 #pragma once
 
 #include "tools/regexcost/sources/entry.h"
+#include "tools/regexcost/sources/includes.h"
 
 namespace edgeutils::regexcost {
 
 bool looks_like_nginx(std::string_view text);
 
-// The regular expressions of one file. Does not follow `include`. Throws Error at a fault that
-// nginx would stop at too, after adding the patterns before it.
-void read_nginx(const SharedFile& file, Harvest& harvest);
+// Adds the regular expressions of one file, and its includes. Throws
+// Error at a fault that nginx would stop at too, after adding what came before it.
+void read_nginx(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes);
 
 }  // namespace edgeutils::regexcost

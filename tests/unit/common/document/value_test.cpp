@@ -56,7 +56,8 @@ TEST_CASE("a path finds values in document order") {
     for (const Path::Match& match : Path(row.first).match(root)) found += to_json(*match.value);
     CHECK(found == row.second);
   }
-  CHECK(path_to(root, *root.find("a.b")->find("*")).text() == R"("a.b"."*")");
+  CHECK(Path(R"("a.b".*)").expand(root).at(0).text() == R"("a.b"."*")");
+  CHECK(Path("*.*").expand(parse_json("[1, [2, 3]]")).at(1).text() == "1.1");
   CHECK(testing::error_from([] { Path("a..b").text().clear(); }).ends_with("has an empty part"));
 }
 
