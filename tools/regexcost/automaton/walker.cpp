@@ -14,8 +14,8 @@ std::string Walker::pick(const Symbols& from, const std::vector<Symbol>& order) 
   return alphabet_.spell(found == order.end() ? order[0] : *found);
 }
 
-std::optional<std::string> Walker::route(StateId from, std::optional<StateId> to,
-                                         const Symbols& allowed) {
+std::optional<std::string> Walker::path(StateId from, std::optional<StateId> to,
+                                        const Symbols& allowed) {
   const std::vector<State>& states = automaton_.states;
   std::vector<std::pair<StateId, std::size_t>> visits = {{from, 0}};  // With the visit before.
   slot_[from] = 0;
@@ -44,10 +44,6 @@ std::optional<std::string> Walker::route(StateId from, std::optional<StateId> to
   return text;
 }
 
-std::optional<std::string> Walker::path(StateId from, StateId to, const Symbols& allowed) {
-  return route(from, to, allowed);
-}
-
 std::vector<std::string> Walker::exits(const Loop& loop) {
   constexpr std::size_t kMostExits = 64;
   std::vector<std::string> texts;
@@ -56,7 +52,7 @@ std::vector<std::string> Walker::exits(const Loop& loop) {
     if (automaton_.states[id].accepting != 0) texts.push_back(way_in);
     for (const Edge& edge : automaton_.states[id].edges) {
       if (texts.size() >= kMostExits) return texts;
-      const std::optional<std::string> way_out = route(edge.to, std::nullopt, ~Symbols());
+      const std::optional<std::string> way_out = path(edge.to, std::nullopt);
       if (!way_out) continue;
       // A way out that the loop could read too is the one that a possessive loop would lose.
       const Symbols& label = automaton_.states[edge.to].label;

@@ -14,8 +14,10 @@ class Walker {
  public:
   Walker(const Automaton& automaton, const Alphabet& alphabet, Work& work);
 
-  // The shortest text from one state to another, made of the rarest `allowed` symbols.
-  std::optional<std::string> path(StateId from, StateId to, const Symbols& allowed = ~Symbols());
+  // The shortest text from one state to another, or without `to` to any match, made of the rarest
+  // `allowed` symbols.
+  std::optional<std::string> path(StateId from, std::optional<StateId> to,
+                                  const Symbols& allowed = ~Symbols());
 
   // Texts that match by way of `loop`, one for each way on from its states, up to a limit.
   std::vector<std::string> exits(const Loop& loop);
@@ -35,8 +37,6 @@ class Walker {
     StateId state;
     std::size_t age;  // Characters read without leaving the state's loop.
   };
-  // To `to`, or without one to any match.
-  std::optional<std::string> route(StateId from, std::optional<StateId> to, const Symbols& allowed);
   std::vector<LoopId> pump(std::string_view pump);
   std::vector<Thread> after(Symbol symbol);
   [[nodiscard]] std::size_t harm(const std::vector<Thread>& next, Symbol symbol) const;
@@ -47,8 +47,8 @@ class Walker {
   Work& work_;
   std::vector<Thread> threads_;
   Side last_side_ = Side::edge;
-  std::vector<std::uint32_t>
-      slot_;  // By state: a place in the list being built, if it points back.
+  // By state: a place in the list being built, if that place points back.
+  std::vector<std::uint32_t> slot_;
 };
 
 }  // namespace edgeutils::regexcost

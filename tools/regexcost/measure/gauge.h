@@ -23,6 +23,7 @@ class Gauge {
   Gauge(Meter& meter, Work& work) : meter_(meter), work_(work) {}
 
   Run run(const Input& input, std::size_t pumps, std::uint64_t cap);
+  [[nodiscard]] Meter& meter() const { return meter_; }
   void reduce_budget_to(std::uint64_t steps) { work_.reduce_to(steps); }
 
   // A first opinion from short inputs. A bounded repeat can make it too high.

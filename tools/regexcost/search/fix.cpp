@@ -28,6 +28,19 @@ std::string edited(std::string text, std::vector<Edit> edits) {
   return text;
 }
 
+// Whether `repeat` is the first thing that `id`, or one of its alternatives, tries to match.
+bool starts_with_repeat(const Tree& tree, NodeId id, const Node& repeat) {
+  const Node& node = tree[id];
+  if (node.kind == Kind::repeat) return node.span == repeat.span;
+  if (node.kind != Kind::sequence && node.kind != Kind::choice && node.kind != Kind::group)
+    return false;
+  for (const NodeId child : node.children) {
+    if (starts_with_repeat(tree, child, repeat)) return true;
+    if (node.kind == Kind::sequence && tree[child].kind != Kind::verb) break;
+  }
+  return false;
+}
+
 class FixSearch {
  public:
   FixSearch(const Pattern& pattern, const Analysis& analysis, const Input& witness,
@@ -44,8 +57,9 @@ class FixSearch {
     for (std::size_t i = 0; i < std::min(guilty.size(), kMostPossessives); ++i)
       possessive(guilty[i]);
     if (analysis_.restarts) {
-      lookbehind(guilty[0]);
-      anchor();
+      const Tree tree = std::get<Tree>(parse(pattern_));
+      lookbehind(guilty[0], tree);
+      anchor(tree);
     }
     if (analysis_.degree <= 3) bound();
     return best_;
@@ -64,16 +78,17 @@ class FixSearch {
           true);
   }
 
-  // A search need not start again in the middle of a run that it has just given up on.
-  void lookbehind(const Node& repeat) {
+  // A search need not start again in the middle of a run that it has just given up on. Anywhere but
+  // at the start, the guard would look at what the pattern itself has matched.
+  void lookbehind(const Node& repeat, const Tree& tree) {
+    if (repeat.max != kUnbounded || !starts_with_repeat(tree, tree.root(), repeat)) return;
     const std::string guard = "(?<!" + text_of({repeat.span.begin, repeat.quantifier}) + ")";
     offer({"lookbehind", fmt::format("put {} before {}", quote(guard), quote(text_of(repeat.span))),
            edited(pattern_.text, {{{repeat.span.begin, repeat.span.begin}, guard}})},
           true);
   }
 
-  void anchor() {
-    const Tree tree = std::get<Tree>(parse(pattern_));
+  void anchor(const Tree& tree) {
     const bool alternatives = tree[tree.root()].children.size() > 1;
     const std::string start = pattern_.flags.multiline ? "\\A" : "^";
     const std::string body = pattern_.text.substr(tree.settings.size());

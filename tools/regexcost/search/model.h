@@ -15,6 +15,10 @@ struct Model {
   Model(Tree parsed, const Pcre& compiled, Work& work);
 
   [[nodiscard]] LoopId loop_of(StateId state) const { return automaton.states[state].loop; }
+  [[nodiscard]] bool is_unbounded(const Link& link) const {
+    return automaton.loops[loop_of(link.from)].unbounded &&
+           automaton.loops[loop_of(link.to)].unbounded;
+  }
   // A number of pumps at which every bounded repeat has had its fill.
   [[nodiscard]] std::size_t far(const Input& input) const;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "tools/regexcost/search/guesses.h"
+
 namespace edgeutils::regexcost {
 namespace {
 
@@ -26,10 +28,11 @@ class InputSearch {
     for (std::size_t i = 0; i < model_.links.size() && !finished(); ++i) {
       const Link& link = model_.links[i];
       const bool found = trials_.degree() > kLinear;
-      if (!found || (unbounded(link) && (i < kMostLinksOnceFound || restarts(link))))
+      if (!found || (model_.is_unbounded(link) && (i < kMostLinksOnceFound || restarts(link))))
         try_link(link);
     }
     sweep();
+    if (trials_.degree() == kLinear) try_a_guess();
     for (Degree before = kLinear; trials_.degree() > before && !finished();) {
       before = trials_.degree();
       join_pumps();
@@ -46,10 +49,6 @@ class InputSearch {
   [[nodiscard]] bool finished() const { return trials_.degree() >= std::max(model_.bound, 2); }
   [[nodiscard]] bool restarts(const Link& link) const {
     return model_.loop_of(link.from) == Automaton::kRestart;
-  }
-  [[nodiscard]] bool unbounded(const Link& link) const {
-    return automaton_.loops[model_.loop_of(link.from)].unbounded &&
-           automaton_.loops[model_.loop_of(link.to)].unbounded;
   }
 
   Degree attempt(const Stage& stage) {
@@ -80,7 +79,7 @@ class InputSearch {
   void try_link(const Link& link) {
     const Stage first = stage_for(link, link.pump, distinct_);
     pumps_.push_back({&link, first});
-    if (proves(link, first) || !unbounded(link)) return;
+    if (proves(link, first) || !model_.is_unbounded(link)) return;
     // Another alternative may match at the very start, as the first of ^\s+|\s+$ does.
     const std::string& rare = model_.alphabet.spell(automaton_.by_rarity[0]);
     if (proves(link, {rare + first.prefix, first.pump})) return;
@@ -140,6 +139,11 @@ class InputSearch {
         if (trials_.degree() == kLinear || promising({prefix, pump})) attempt({prefix, pump});
       }
     }
+  }
+
+  void try_a_guess() {
+    if (const std::optional<Input> slow = guess_slow_input(model_, trials_.meter()))
+      trials_.attempt(*slow);
   }
 
   void add_pairs(std::vector<std::string>& pumps) const {

@@ -5,8 +5,9 @@
 namespace edgeutils::regexcost {
 
 // Proposes inputs to `trials` until the worst is as bad as the model allows, or none is left:
-// first a pump for each link, then plain characters and words, then longer pumps that join links,
-// and last inputs with a pump for each link of a chain. Throws GaveUp when a budget runs out.
+// first a pump for each link, then plain characters and words, then guesses if none was slow, then
+// longer pumps that join links, and last inputs with a pump for each link of a chain. Throws GaveUp
+// when a budget runs out.
 void search_inputs(const Model& model, Walker& walker, Trials& trials, Work& work);
 
 // A square passes the gate, so its cost matters. Tries the links that the search did not need.

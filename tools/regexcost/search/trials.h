@@ -37,6 +37,7 @@ class Trials {
   [[nodiscard]] const std::optional<Witness>& costliest() const { return costliest_; }
   // Inputs with one pump, and no suffix yet, that looked as bad as the worst.
   [[nodiscard]] const std::vector<Input>& rivals() const { return rivals_; }
+  [[nodiscard]] Meter& meter() const { return gauge_.meter(); }
   // Whether some input was too costly to measure at all.
   [[nodiscard]] bool overwhelmed() const { return overwhelmed_; }
 

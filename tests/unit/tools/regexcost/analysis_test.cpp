@@ -56,6 +56,9 @@ TEST_CASE("each kind of pattern gets its growth") {
       {"long prefix", R"(^a{30}b\s*\s*$)", "n^2"},
       {"long pump", R"((?:aaaaaaa)+[bc])", "n^2"},
       {"recursion with a witness", R"(\((?:[^()]++|(?R))*\))", "n^2"},
+      {"only a guess gets past the lookahead", R"(1\d(?=.*1)[^-]++)", "n^2"},
+      {"only a guess avoids the other alternatives",
+       R"((?:asus.*?ASUS|Asus|ASUS|asus)[\- ;]*((?:Transformer |Nexus[ _])?[A-Za-z0-9]+))", "n^2"},
       {"pumps must be joined", R"(union.*select.*from)", "n^3"},
       {"needs two pumps", R"(^\s*\s*x\d*\d*$)", "n^3"},
       {"three loops and a required character", R"(^(.*),(.*),(.*)x$)", "n^3"},
@@ -132,6 +135,7 @@ TEST_CASE("a fix is offered only if it measures better") {
       {"possessive", "^(a+)+$", "^(a+)++$"},
       {"lookbehind", R"(\s+$)", R"((?<!\s)\s+$)"},
       {"anchor, where possessive would never match", "<a.*>x", "^<a.*>x"},
+      {"no lookbehind after the start", "ab.*?CD|ef", "^(?:ab.*?CD|ef)"},
       {"bound, where it is anchored already", "^.*,.*x$", "^.{0,64},.{0,64}x$"},
       {"nothing plain helps", R"(^(\w+\s?)+\w$)", ""},
   };

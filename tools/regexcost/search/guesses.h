@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/regexcost/search/trials.h"
+
+namespace edgeutils::regexcost {
+
+// The last resort for an ambiguous pattern on which no planned input was slow. The automaton does
+// not know what a lookaround or an atomic group will let through, so this varies its words at
+// random, from a fixed seed, and gives the first input that is slow on `meter`. It has small
+// budgets of its own, and their end is no failure.
+std::optional<Input> guess_slow_input(const Model& model, Meter& meter);
+
+}  // namespace edgeutils::regexcost
