@@ -29,7 +29,7 @@ The options are listed in *rulecheck*(1). *--format* and *--strict* apply.
 
 # SAMPLES
 
-The first sample is *GET /*. *--traffic* adds one request of each of the log's 10
+The first sample is *GET /*. *--traffic* adds one request of each of a log's 10
 commonest kinds, a kind being the host, the path's first segment and the names of
 the parameters and cookies. Only GET and HEAD requests that succeeded are taken,
 with the headers and cookies that the log has; these may appear in the report.

@@ -9,7 +9,8 @@ rulecheck-rulesets - check firewall rules, and replay traffic through them
 *rulecheck*(1) knows a ruleset (*edgeutils-ruleset*(5)) by its shape, bare or in
 the *result* of a reply from Cloudflare's API. It also checks the expressions of
 *cloudflare\_\** resources in _.tf_ files, unless they hold *${...}*, and in the
-output of *terraform show -json*. *-e* _EXPR_ checks one expression.
+output of *terraform show -json*; those get only the checks that need no rule
+around them, and are not replayed. *-e* _EXPR_ checks one expression.
 
 ```
 rulecheck -e 'http.host eq "example.com" and not ssl'
@@ -67,7 +68,9 @@ that *--list* does not give is taken to exist. *--strict* makes warnings fail.
 	ruleset has not had. It may reach code that has never run, so stage it.
 
 *untested-rule*
-	The traffic or the tests lack something that the rule reads.
+	The traffic or the tests lack something that the rule reads, or it has an
+	option that only Cloudflare can apply. It is an error if a rule cannot be
+	read at all, since nothing is run then.
 
 *blocks-everything*, *never-matches* and *shadowed-rule* are proofs, so they are
 never wrong, but they can miss a case: reasoning stops after 5,000 steps for a
@@ -78,7 +81,8 @@ question and 3,000,000 for a ruleset, which is about 500 rules.
 *--traffic* takes an access log or, for packet rules, a capture. Logs may be in
 the common or combined format, or JSON from nginx, Caddy or Cloudflare Logpush;
 *--log-format* gives any other nginx format. Malformed lines are counted, and the
-first is shown.
+first is shown. For rotated logs, repeat *--traffic*: each file runs on its own
+clock, so their order does not matter.
 
 For each enabled rule the report gives its matches, whether or not an earlier rule
 took them; their share; how often it acted; the median cost of evaluating it; and
@@ -88,15 +92,30 @@ out. Challenges are counted apart from blocks.
 Rulesets run by phase and then by name, except those that another executes. *skip*
 honours *ruleset*, *rulesets*, *rules*, *phase* and *phases*. Rewrites and the
 overrides of *execute* are not applied. Rate limits run on the log's clock, as an
-exact sliding window in which a limited request does not count.
+exact sliding window in which a limited request does not count; a log that is out
+of order draws a warning. A ruleset sees a request once, however often it is
+executed, and *execute* may nest 1,000 deep.
 
 *--max-blocked* fails if the rules block a larger share. With *--previous*, the
 report lists the requests whose verdict changes: 20 as text, 10,000 as JSON.
-*--format json* prints lines whose *type* is *rule*, *change* or *summary*; a line
-without one is a finding.
+*--format json* prints lines with a _type_; a line without one is a finding.
 
-Under *--pass* there is no report, and under *--each* the traffic is replayed for
-each document. This vets a live detector's rules:
+*rule*
+	_ruleset_, _id_ and _action_; then _matches_, _share_, _acted_, _cost_ns_ and
+	_samples_ (each with _file_, _line_ and _text_), or else _untested_, which
+	says what it needs.
+
+*change*
+	_file_, _line_, _text_, the verdicts _before_ and _after_, and the _ruleset_
+	and _id_ of the rule that decides, or that used to.
+
+*summary*
+	_unit_ (*request* or *packet*), _total_, _passed_, _blocked_, _challenged_,
+	_responded_, _malformed_ and, with *--previous*, _changed_.
+
+Under *--pass* there is no report. Under *--each* the traffic and the tests are
+read once at the start, to find a fault in them early, and again for each
+document; *execute* and *skip* targets are not checked. This vets a live detector's rules:
 
 ```
 fpscan --watch -i eth0 |

@@ -89,16 +89,10 @@ JSON Lines, CSV and TSV, where the next row is read.
 	Print a starting policy for these known-good files.
 
 *--allow-finding ID*
-	Show findings with this id, but do not fail; may be repeated.
+	Show findings with these ids, separated by commas, but do not fail; may be repeated.
 
 *--silence ID*
-	Drop findings with this id; may be repeated.
-
-*--traffic FILE*
-	An access log or a capture of known-good traffic.
-
-*--log-format FORMAT*
-	The log's nginx log\_format, unless it is common, combined or JSON.
+	Drop findings with these ids, separated by commas; may be repeated.
 
 *--strict*
 	Fail on warnings too.
@@ -117,6 +111,12 @@ JSON Lines, CSV and TSV, where the next row is read.
 
 *--list NAME=FILE*
 	Read the list that rules call $NAME; may be repeated.
+
+*--traffic FILE*
+	An access log or a capture of known-good traffic; may be repeated.
+
+*--log-format FORMAT*
+	The log's nginx log\_format, unless it is common, combined or JSON.
 
 *--max-blocked SHARE*
 	Fail if the rulesets block more of the traffic than this.
@@ -146,6 +146,8 @@ JSON Lines, CSV and TSV, where the next row is read.
 	With --probe: stop once this many have overrun (default 30).
 ; end generated
 
+An option that the run would ignore, such as *--schema* with *-e*, is an error.
+
 # TYPES OF FILE
 
 The type comes from *--type*, the policy, the extension, or else the content.
@@ -170,7 +172,8 @@ or UTF-16 with a byte order mark, and may be compressed with gzip or zstd.
 	An array with an object for each row, keyed by the header. The separator is
 	a comma, semicolon, tab or bar. Titles above the header, empty rows, empty
 	cells and the space around cells are left out. A row with more or fewer
-	cells than the header is a finding.
+	cells than the header is a finding. A row of totals or units is a row like
+	any other.
 
 *list* (.list)
 	An array with an item for each line. *#* starts a comment.
@@ -234,7 +237,9 @@ collection with fewer than 10 items both before and after may change freely.
 
 Items are paired with their earlier selves by a unique _id_, _name_, _key_ or
 _ref_, and otherwise compared as a group, so reordering is no change. The same
-change in many items is one finding. A new file has nothing to differ from.
+change in many items is one finding. A new file has nothing to differ from, and a
+deleted one is not noticed. To accept a change that is meant, give
+*--allow-finding key-vanished,type-changed,size-changed* for that run.
 
 # PIPES
 
@@ -255,9 +260,10 @@ is the only sure sign that TOML, YAML, a table or a list was not cut short.
 
 # FINDINGS
 
-*--format json* prints one finding on each line, *sarif* is SARIF 2.1.0, and
-*github* is annotations for GitHub Actions. Columns count characters. These ids
-never change:
+*--format json* prints one finding on each line, with the keys that *edgeutils*(7)
+lists. *sarif* is SARIF 2.1.0, and *github* is annotations for GitHub Actions.
+Columns count characters. These ids, and those of *rulecheck-rulesets*(7), never
+change:
 
 [[ *Id*
 :[ *Meaning*
@@ -300,7 +306,8 @@ never change:
 
 # LIMITS
 
-Below these, time and memory grow in proportion to the input.
+Below these, time and memory grow in proportion to the input. A file past one is
+the finding *limit*; a schema that recurses past one is status 2.
 
 [[ *What*
 :[ *Limit*
@@ -330,7 +337,8 @@ bad usage, an unreadable file, or a bad schema or policy.
 
 # EXAMPLES
 
-Adopt it in a repository. The policy allows the faults that are there today:
+Adopt it in a repository. The policy allows the syntax errors, duplicate keys and
+empty files that are there today, but no fault in a ruleset:
 
 ```
 rulecheck --init . > rulecheck.toml
@@ -355,8 +363,8 @@ Use a schema, and compare with the last commit:
 rulecheck --schema features.schema.json --previous-rev HEAD features.json
 ```
 
-_examples/rulecheck_ in the source has these files, a policy, a pre-commit hook
-and a GitHub Actions workflow.
+_/usr/share/doc/edgeutils/examples/rulecheck_ has these files, a policy, a
+pre-commit hook and a GitHub Actions workflow.
 
 # SEE ALSO
 

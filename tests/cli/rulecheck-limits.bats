@@ -29,18 +29,18 @@ refused() {
 
 @test "the number of values is limited" {
   { echo '[' && repeat 0, 8000000; } >many.json
-  refused "limit of 8000000 keys and values" many.json
+  refused "limit of 8,000,000 keys and values" many.json
   { echo a,b && yes 1,2 | head -n 2000001; } >many.csv
-  refused "limit of 8000000 keys and values" many.csv
+  refused "limit of 8,000,000 keys and values" many.csv
   echo "[\"\\\"$(repeat ,, 9000000)\"]" >text.json
   run -0 rulecheck text.json
   seq -f "k%.0f$(repeat .a 100)=1" 10100 >many.toml
-  refused "limit of 1000000 tables" many.toml
+  refused "limit of 1,000,000 tables" many.toml
 }
 
 @test "a YAML collection on one line is limited" {
   echo "[$(repeat x, 5000000)]" >line.yaml
-  refused "limit of 250000 punctuation marks" line.yaml
+  refused "limit of 250,000 punctuation marks" line.yaml
   echo "key: [$(repeat x, 300000)]" >value.yaml
   run -0 rulecheck value.yaml
 }
@@ -67,7 +67,7 @@ refused() {
 @test "schema recursion is limited in depth and in steps" {
   jq -n '{"$ref": "#"}' >loop.json
   run -2 rulecheck --schema loop.json <<<'[1]'
-  contains "$output" "limit of 1500 levels"
+  contains "$output" "limit of 1,500 levels"
   jq -n '{"$ref": "#/$defs/0", unevaluatedItems: true, "$defs": ([range(50) | {key: "\(.)",
     value: {allOf: [{"$ref": "#/$defs/\(. + 1)"} | ., .]}}] | from_entries | .["50"] = true)}' >wide.json
   run -2 rulecheck --schema wide.json <<<'[1]'
@@ -79,4 +79,15 @@ refused() {
   rulecheck --format json --unique '*' same.json >found 2>warning || [ $? = 1 ]
   [ "$(wc -l <found)" = 10000 ]
   grep -q "the limit for one file" warning
+}
+
+@test "a limit at the end of large YAML is found without parsing what comes before" {
+  { echo 'a: *undefined' && seq -f 'k%.0f: 1' 200000 && echo "deep: $(repeat '[' 300)"; } >late.yaml
+  refused "late.yaml:200002:262: error: nested deeper" late.yaml
+}
+
+@test "a flood of warnings does not hide the error after it" {
+  jq -nc '{rules: ([range(10001) | {action: "log", expression: "no.such"}] + [{action: "log", expression: "("}])}' >waf.json
+  run -1 bash -o pipefail -c 'rulecheck waf.json | grep -c expression-syntax'
+  [ "${lines[-1]}" = 1 ]
 }

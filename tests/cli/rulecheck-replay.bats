@@ -102,3 +102,62 @@ END
   run -2 rulecheck waf.json --tests <(echo '[{"url": "/", "expected": "block"}]')
   contains "$output" "did you mean 'expect'?"
 }
+
+@test "a rule that cannot be read stops the replay aloud, even if its fault is silenced" {
+  request 192.0.2.1 0 / >access.log
+  rules block 'ssl and' block 'ip.src == 192.0.2.1' >waf.json
+  run -1 rulecheck waf.json --silence expression-syntax --traffic access.log --max-blocked 1%
+  contains "$output" "rule 'r1' cannot be read, so no request was run"
+  rules block ssl >new.json
+  run -0 rulecheck new.json --previous waf.json --traffic access.log
+  contains "$output" "verdicts are not compared"
+  run -2 rulecheck new.json --traffic ''
+}
+
+@test "rotated logs each run on their own clock, and one log out of order draws a warning" {
+  local second
+  for second in 600 620 640; do request 192.0.2.1 "$second" /; done >access.log
+  for second in 0 20 40; do request 192.0.2.1 "$second" /; done >access.log.1
+  rules block true | jq '.rules[0].ratelimit = {characteristics: ["ip.src"], period: 10, requests_per_period: 1}' >waf.json
+  [ "$(replayed 'select(.total) | .total, .blocked' waf.json --traffic access.log.1)" = "6 0" ]
+  run -0 rulecheck waf.json --traffic <(cat access.log access.log.1)
+  contains "$output" "3 requests out of the order of time"
+  xdpgen-emit-case pcap 1
+  run -2 rulecheck waf.json --traffic access.log --traffic traffic.pcap
+  contains "$output" "cannot be replayed together"
+}
+
+@test "a ruleset sees a request once, however often it is executed" {
+  request 192.0.2.1 0 / >access.log
+  chain() {
+    jq -nc "[range($1) | {id: \"s\(.)\", rules: [{action: \"execute\", expression: \"true\",
+      action_parameters: {id: \"s\(. + 1)\"}} | ., .]}] + [{id: \"s$1\", rules: [{id: \"last\", action: \"log\", expression: \"true\"}]}]"
+  }
+  [ "$(chain 60 | replayed 'select(.id == "last") | .acted')" = 1 ]
+  run -2 rulecheck --traffic access.log < <(chain 1001)
+  contains "$output" "limit of 1,000 levels"
+}
+
+@test "a stream's traffic and tests are checked before its first document" {
+  echo 'no log' >bad.log
+  echo '[{"url": "/"}]' >tests.json
+  run -2 rulecheck --pass --each --traffic missing.pcap </dev/null
+  run -2 rulecheck --pass --each --traffic bad.log </dev/null
+  run -2 rulecheck --pass --each --tests tests.json </dev/null
+}
+
+@test "a rule that only Cloudflare can narrow is untested, and does not block everything" {
+  request 192.0.2.1 0 / >access.log
+  rules block true block 'ip.src == 192.0.2.9' |
+    jq '.rules[0].exposed_credential_check = {username_expression: "http.host", password_expression: "http.host"}' >waf.json
+  rulecheck --strict waf.json
+  [ "$(replayed '.untested // .blocked' waf.json)" = "exposed_credential_check 0" ]
+}
+
+@test "the JSON report has the keys that the manual lists" {
+  request 192.0.2.1 0 / >access.log
+  rules block 'ip.src == 192.0.2.9' >old.json
+  rules block 'ip.src == 192.0.2.1' >new.json
+  [ "$(replayed 'keys_unsorted | join(",")' new.json --previous old.json)" = \
+    "type,ruleset,id,action,matches,share,acted,cost_ns,samples type,file,line,text,before,after,ruleset,id type,unit,total,passed,blocked,challenged,responded,malformed,changed" ]
+}

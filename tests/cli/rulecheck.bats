@@ -192,3 +192,35 @@ END
   [ "$(jq '.runs[0].results | length' found.sarif)" = 2 ]
   /usr/bin/python3 -m jsonschema -i found.sarif -i clean.sarif "$EDGEUTILS_CORPUS/json-schema/sarif-2.1.0.json"
 }
+
+@test "an option that would have no effect is refused" {
+  local message options
+  echo '[1]' >a.json
+  while IFS='|' read -r message options; do
+    # shellcheck disable=SC2086
+    run -2 rulecheck $options </dev/null
+    contains "$output" "$message"
+  done <<'END'
+--schema: error: has no effect with --expression|-e ssl --schema a.json
+--unique: error: has no effect with --init|--init --unique a a.json
+--tests: error: has no effect with --probe|--probe true --tests a.json
+--max-blocked: error: needs --traffic|--max-blocked 1% a.json
+--log-format: error: needs --traffic|--log-format x a.json
+--no-policy: error: cannot be used with --policy|--policy a.json --no-policy a.json
+--stdin-name: error: standard input is not being checked|--stdin-name b.json a.json
+END
+}
+
+@test "--silence and --allow-finding take lists" {
+  run -0 rulecheck --silence empty,duplicate-key <<<'{"a":1,"a":2}'
+  run -0 rulecheck --allow-finding empty,duplicate-key <<<'{"a":1,"a":2}'
+  contains "$output" "note: duplicate key"
+}
+
+@test "text that only starts like a table is one finding" {
+  { echo 'GET /, 200' && echo 'GET /a, 200' && yes 'GET /b' | head -50; } >notes
+  run -1 rulecheck --format json notes
+  [ "$(jq -r .id <<<"$output")" = unknown-type ]
+  run -1 rulecheck --format json --type csv notes
+  [ "${#lines[@]}" = 50 ]
+}

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "common/document/member_index.h"
 #include "common/document/path.h"
 #include "tools/rulecheck/cells.h"
@@ -159,7 +160,7 @@ class ChangeFinder {
         old_size > 0 ? fmt::format(" by {:g}%,", std::round(1000 * change / old_size) / 10) : "";
     add("size-changed", before, now,
         fmt::format("{} {}{} from {} to {}{}", subject(), grew ? "grew" : "shrank", share,
-                    before.size(), count_of(now), grew ? repetition_in(now) : ""),
+                    format_integer(before.size()), count_of(now), grew ? repetition_in(now) : ""),
         fmt::format("the limit is {:g}%; if this is meant, raise it with --max-change",
                     100 * max_change_));
   }
@@ -209,9 +210,7 @@ class ChangeFinder {
     steps_.pop_back();
   }
 
-  [[nodiscard]] std::string subject() const {
-    return steps_.empty() ? "the document" : quote(Path(steps_).text());
-  }
+  [[nodiscard]] std::string subject() const { return subject_at(Path(steps_)); }
 
   const Source& previous_;
   const Source& source_;

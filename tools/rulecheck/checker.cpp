@@ -79,7 +79,7 @@ void Checker::check(Source& source, Source* previous, const Checks& checks, Find
   if (previous != nullptr) {
     check_changes(*previous, source, checks.max_change.value_or(kDefaultMaxChange), findings);
   }
-  extension_.check(source, previous, findings);
+  rulesets_.check(source, previous, findings);
 }
 
 }  // namespace edgeutils::rulecheck

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "tools/rulecheck/checks.h"
-#include "tools/rulecheck/extension.h"
+#include "tools/rulecheck/rulesets/checker.h"
 #include "tools/rulecheck/schema/schema.h"
 #include "tools/rulecheck/source.h"
 
@@ -13,8 +13,8 @@ namespace edgeutils::rulecheck {
 // Runs every check on a source that has been parsed.
 class Checker {
  public:
-  Checker(SchemaOptions options, Extension& extension)
-      : options_(std::move(options)), extension_(extension) {}
+  Checker(SchemaOptions options, RulesetChecker& rulesets)
+      : options_(std::move(options)), rulesets_(rulesets) {}
 
   // Compiles the schemas, so that a bad one is an Error before any file is read.
   void prepare(const Checks& checks);
@@ -25,7 +25,7 @@ class Checker {
   const Schema& schema(const std::string& path, const Checks& checks);
 
   SchemaOptions options_;
-  Extension& extension_;
+  RulesetChecker& rulesets_;
   std::map<std::pair<std::string, bool>, Schema> schemas_;
 };
 

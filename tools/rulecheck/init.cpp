@@ -9,8 +9,8 @@
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
-#include "common/io/path.h"
 #include "tools/rulecheck/changes.h"
+#include "tools/rulecheck/rulesets/terraform.h"
 #include "tools/rulecheck/selection.h"
 #include "tools/rulecheck/targets.h"
 
@@ -140,12 +140,12 @@ std::string settings_for(const Target& target, const Options& options) {
 }  // namespace
 
 Exit print_starting_policy(const Options& options) {
-  const Policy here{.file = std::string(kPolicyName),
-                    .directory = replace_all(real_path(".") + "/", "//", "/")};
+  const Policy here{.file = std::string(kPolicyName), .directory = real_directory(".")};
   std::string policy =
       "# A starting point: set each limit to what the file's readers can take.\n"
       "# See rulecheck.toml(5).\nformat = 1\n";
-  for (const Target& target : find_targets(options, here, Extension())) {
+  for (const Target& target : find_targets(options, here)) {
+    if (is_terraform_source(target.name)) continue;
     const bool unnamed = target.name == input_name("-");
     if (!unnamed && target.policy_path.empty()) {
       throw Error(target.name, "is outside the working directory, where the policy would apply",

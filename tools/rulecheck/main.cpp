@@ -2,10 +2,11 @@
 
 #include "common/base/text.h"
 #include "common/cli/command.h"
+#include "common/rules/lists.h"
 #include "tools/rulecheck/init.h"
 #include "tools/rulecheck/probe/probe.h"
-#include "tools/rulecheck/rulesets/checker.h"
 #include "tools/rulecheck/run.h"
+#include "tools/rulecheck/usage.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -27,8 +28,19 @@ void pair_option(Command& command, Text name, const std::string& form,
 }
 
 template <typename T>
-ValueHandler appending(std::vector<T>& list, T (*parse)(Text, const Location&)) {
-  return [&list, parse](Text text, const Location& where) { list.push_back(parse(text, where)); };
+void list_option(Command& command, Text name, const char* form, std::vector<T>& list,
+                 T (*parse)(Text, const Location&), const char* help) {
+  const auto append = [&list, parse](Text text, const Location& where) {
+    list.push_back(parse(text, where));
+  };
+  command.handler(name, form, append, help).repeatable();
+}
+
+void ids_option(Command& command, Text name, std::vector<std::string>& ids, const char* help) {
+  const auto append = [&ids](Text text, const Location& where) {
+    for (const Text id : split(text, ',')) ids.push_back(parse_finding_id(trim(id), where));
+  };
+  command.handler(name, "ID", append, help).repeatable();
 }
 
 void declare_path_checks(Command& command, Checks& checks) {
@@ -37,18 +49,14 @@ void declare_path_checks(Command& command, Checks& checks) {
       limits.push_back({parse_path(path, where), parse_count(count, where)});
     };
   };
-  command
-      .handler("--require", "PATH", appending(checks.required, parse_path),
-               "PATH must be there, and not null")
-      .repeatable();
+  list_option(command, "--require", "PATH", checks.required, parse_path,
+              "PATH must be there, and not null");
   pair_option(command, "--min-items", "PATH=N", limit_into(checks.min_items),
               "PATH must hold at least N items");
   pair_option(command, "--max-items", "PATH=N", limit_into(checks.max_items),
               "PATH may hold at most N items; warns from 80%");
-  command
-      .handler("--unique", "PATH", appending(checks.unique, parse_path),
-               "No two values at PATH may be equal")
-      .repeatable();
+  list_option(command, "--unique", "PATH", checks.unique, parse_path,
+              "No two values at PATH may be equal");
   pair_option(
       command, "--references", "FROM=TO",
       [&checks](Text from, Text to, const Location& where) {
@@ -81,14 +89,10 @@ void declare_schema_options(Command& command, Options& options) {
 void declare_probe(Command& command, probe::ProbeOptions& options) {
   command.option("--probe", "CMD", options.command,
                  "Give CMD requests of rare shapes, and report those that overrun or fail");
-  command
-      .handler("--cookie", "NAME=VALID", appending(options.given, probe::parse_cookie),
-               "With --probe: a cookie that the handler accepts")
-      .repeatable();
-  command
-      .handler("--send-header", "HEADER", appending(options.given, probe::parse_header),
-               "With --probe: a header for every request, such as 'Host: staging.example'")
-      .repeatable();
+  list_option(command, "--cookie", "NAME=VALID", options.given, probe::parse_cookie,
+              "With --probe: a cookie that the handler accepts");
+  list_option(command, "--send-header", "HEADER", options.given, probe::parse_header,
+              "With --probe: a header for every request, such as 'Host: staging.example'");
   command.option("--timeout", "DURATION", options.timeout,
                  "With --probe: the time allowed for one request (default 1s)");
   command.bounded("--max-requests", "N", options.bounds.requests, 1, 100'000,
@@ -97,69 +101,79 @@ void declare_probe(Command& command, probe::ProbeOptions& options) {
                   "With --probe: stop once this many have overrun (default 30)");
 }
 
-void refuse_probe_options(const Command& command) {
-  for (const char* name :
-       {"--cookie", "--send-header", "--timeout", "--max-requests", "--max-overruns"}) {
-    if (command.given(name)) throw Error(name, "needs --probe", "see rulecheck-probe(1)");
-  }
-}
-
-void declare_options(Command& command, Options& options) {
-  Checks& checks = options.checks;
+void declare_files(Command& command, Options& options) {
   command
-      .option("--type", "TYPE", checks.type, parse_syntax,
+      .option("--type", "TYPE", options.checks.type, parse_syntax,
               "The type of the files (default by name, then by content)")
       .choices = document::syntax_names();
   command.flag("--allow-empty", options.allow_empty, "Accept an empty document");
-  declare_schema_options(command, options);
-  declare_path_checks(command, checks);
+  command.inputs(options.paths, "Files or directories to check", "FILE|DIR");
+}
+
+void declare_previous(Command& command, Options& options) {
   command.option("--previous", "FILE", options.previous,
                  "Compare with this last good version, or a directory of them");
   command.option("--previous-rev", "REV", options.previous_revision,
                  "Compare each file with its version in git");
-  command.option("--max-change", "SHARE", checks.max_change, parse_share,
+  command.option("--max-change", "SHARE", options.checks.max_change, parse_share,
                  "How far a collection may grow or shrink (default 50%)");
+}
+
+void declare_policy(Command& command, Options& options) {
   command.option("--policy", "FILE", options.policy,
                  "Use this policy, not the nearest rulecheck.toml");
   command.flag("--no-policy", options.no_policy, "Use no policy");
   command.option("--stdin-name", "FILE", options.stdin_name,
                  "Check standard input as if it were this file");
   command.flag("--init", options.init, "Print a starting policy for these known-good files");
-  command
-      .handler("--allow-finding", "ID", appending(checks.allowed, parse_finding_id),
-               "Show findings with this id, but do not fail")
-      .repeatable();
-  command
-      .handler("--silence", "ID", appending(checks.silenced, parse_finding_id),
-               "Drop findings with this id")
-      .repeatable();
-  command.option("--traffic", "FILE", options.traffic,
-                 "An access log or a capture of known-good traffic");
-  command.option("--log-format", "FORMAT", options.log_format,
-                 "The log's nginx log_format, unless it is common, combined or JSON");
+}
+
+void declare_results(Command& command, Options& options) {
+  ids_option(command, "--allow-finding", options.checks.allowed,
+             "Show findings with these ids, separated by commas, but do not fail");
+  ids_option(command, "--silence", options.checks.silenced,
+             "Drop findings with these ids, separated by commas");
   command.flag("--strict", options.strict, "Fail on warnings too");
   command.flag("--pass", options.pass, "Copy the input to standard output if it is clean");
   command.flag("--each", options.each, "Take each document of a stream by itself, as it arrives");
   command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
-  command.inputs(options.paths, "Files or directories to check", "FILE|DIR");
 }
 
-}  // namespace
-}  // namespace edgeutils::rulecheck
+void declare_rulesets(Command& command, Options& options) {
+  const auto add_list = [&options](Text text, const Location& where) {
+    rules::add_list(options.lists, text, where);
+  };
+  ReplayOptions& replay = options.replay;
+  command.option("-e,--expression", "EXPR", options.expressions,
+                 "Check this rule expression, and read no file");
+  command.handler("--list", "NAME=FILE", add_list, "Read the list that rules call $NAME")
+      .repeatable();
+  command.option("--traffic", "FILE", replay.traffic,
+                 "An access log or a capture of known-good traffic");
+  command.option("--log-format", "FORMAT", replay.log_format,
+                 "The log's nginx log_format, unless it is common, combined or JSON");
+  command.option("--max-blocked", "SHARE", replay.max_blocked, parse_share,
+                 "Fail if the rulesets block more of the traffic than this");
+  command.option("--samples", "N", replay.samples, "Matching lines to show per rule (default 3)");
+  command.option("--tests", "FILE", options.tests,
+                 "Requests, each with the verdict that it must get");
+}
 
-int main(int argc, char** argv) {
-  using namespace edgeutils::rulecheck;
+int run_command(int argc, char** argv) {
   Options options;
-  RulesetOptions ruleset_options;
-  RulesetChecker rulesets(ruleset_options, options);
-  edgeutils::Command command("rulecheck", "Check configuration as if it were untrusted input");
+  probe::ProbeOptions probing;
+  Command command("rulecheck", "Check configuration as if it were untrusted input");
   command.describe(
       "With no options, finds syntax errors, duplicate keys and empty documents in JSON, JSON "
-      "Lines, "
-      "TOML, YAML, CSV, TSV and plain lists. A PATH is dotted, with * for each element.");
-  declare_options(command, options);
-  declare_ruleset_options(command, ruleset_options);
-  probe::ProbeOptions probing;
+      "Lines, TOML, YAML, CSV, TSV and plain lists, and faults in firewall rulesets. A PATH is "
+      "dotted, with * for each element.");
+  declare_files(command, options);
+  declare_schema_options(command, options);
+  declare_path_checks(command, options.checks);
+  declare_previous(command, options);
+  declare_policy(command, options);
+  declare_results(command, options);
+  declare_rulesets(command, options);
   declare_probe(command, probing);
   command.example("rulecheck .", "Check a repository, by its rulecheck.toml if it has one")
       .example("rulecheck --schema schema.json config.yaml", "Check against a JSON Schema")
@@ -170,9 +184,14 @@ int main(int argc, char** argv) {
       .example("make-config | rulecheck --pass --previous live.json | deploy",
                "Hand on a generated file only if it is clean and close to the last one");
   return command.run(argc, argv, [&] {
+    refuse_unused_options(command);
     if (probing.command) return probe::run_probe(probing, options);
-    refuse_probe_options(command);
-    if (!ruleset_options.expressions.empty()) return rulesets.check_given_expressions();
-    return options.init ? print_starting_policy(options) : run(options, rulesets);
+    if (!options.expressions.empty()) return check_expressions(options);
+    return options.init ? print_starting_policy(options) : check_files(options);
   });
 }
+
+}  // namespace
+}  // namespace edgeutils::rulecheck
+
+int main(int argc, char** argv) { return edgeutils::rulecheck::run_command(argc, argv); }

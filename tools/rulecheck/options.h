@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "common/expr/value_set.h"
 #include "common/report/findings.h"
 #include "tools/rulecheck/checks.h"
+#include "tools/rulecheck/replay/options.h"
 #include "tools/rulecheck/schema/schema.h"
 
 namespace edgeutils::rulecheck {
@@ -18,8 +20,10 @@ struct Options {
   std::optional<std::string> previous_revision;
   std::optional<std::string> policy;
   std::optional<std::string> stdin_name;
-  std::optional<std::string> traffic;
-  std::string log_format;
+  std::vector<std::string> expressions;
+  expr::Lists lists;
+  std::optional<std::string> tests;
+  ReplayOptions replay;
   FindingFormat format = FindingFormat::text;
   bool allow_empty = false;
   bool assert_formats = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "common/document/json.h"
 #include "tools/rulecheck/selection.h"
 #include "tools/rulecheck/value_set.h"
@@ -28,7 +29,8 @@ class PathChecker {
 
   void require(const Path& path) {
     const Selection selection = select(source_, path);
-    if (!reaches(selection, selection.path.steps().size(), is_anything)) {
+    const bool excused = allow_empty_ && has_star(path) && stops_at_an_empty_collection(selection);
+    if (!excused && !reaches(selection, selection.path.steps().size(), is_anything)) {
       Finding finding = no_match(source_, path, selection);
       finding.id = "required";
       finding.message = fmt::format("{} is required, and missing", quote(path.text()));
@@ -119,7 +121,7 @@ class PathChecker {
   bool is_collection(const Path::Match& match, const ItemLimit& limit, const char* id) {
     if (match.value->is_container()) return true;
     add(id, *match.value,
-        fmt::format("{} is {}, and has no items to count", subject(limit.path),
+        fmt::format("{} is {}, and has no items to count", subject_at(limit.path),
                     shown_with_type(*match.value)),
         "give the path of an array or an object");
     return false;
@@ -128,8 +130,8 @@ class PathChecker {
   void check_minimum(const Path::Match& match, const ItemLimit& limit) {
     if (!is_collection(match, limit, "min-items") || match.value->size() >= limit.count) return;
     add("min-items", heading(match),
-        fmt::format("{} has {}, fewer than the minimum of {}", subject(limit.path),
-                    count_of(*match.value), limit.count),
+        fmt::format("{} has {}, fewer than the minimum of {}", subject_at(limit.path),
+                    count_of(*match.value), format_integer(limit.count)),
         "check that whatever wrote the file had all its input");
   }
 
@@ -138,18 +140,20 @@ class PathChecker {
     const Value& collection = *match.value;
     const std::size_t size = collection.size();
     if (size == 0 || size < limit.count - limit.count / 5) return;
-    const std::string has = fmt::format("{} has {}", subject(limit.path), count_of(collection));
+    const std::string has = fmt::format("{} has {}", subject_at(limit.path), count_of(collection));
     if (size <= limit.count) {
       if (warnings_ == kMaxFindings / 2) return;  // Leaves room for errors.
       ++warnings_;
       add("near-max-items", heading(match),
-          fmt::format("{}, {}% of the limit of {}", has, 100 * size / limit.count, limit.count),
+          fmt::format("{}, {}% of the limit of {}", has, 100 * size / limit.count,
+                      format_integer(limit.count)),
           "raise the limit, in whatever reads the file too, before it is reached");
       findings_.back().severity = Severity::warning;
       return;
     }
     add("max-items", heading(match),
-        fmt::format("{}, more than the limit of {}{}", has, limit.count, repetition_in(collection)),
+        fmt::format("{}, more than the limit of {}{}", has, format_integer(limit.count),
+                    repetition_in(collection)),
         "check whatever wrote the file before you raise the limit");
     const Value& extra = collection.is_array() ? collection.items()[limit.count]
                                                : collection.members()[limit.count].key;
@@ -169,9 +173,6 @@ class PathChecker {
     }
   }
 
-  static std::string subject(const Path& path) {
-    return path.steps().empty() ? "the document" : quote(path.text());
-  }
   static const Value& heading(const Path::Match& match) {
     return match.key != nullptr ? *match.key : *match.value;
   }

@@ -41,6 +41,11 @@ bool Policy::names(std::string_view path) const {
   return false;
 }
 
+std::string real_directory(const std::string& path) {
+  const std::string absolute = real_path(path);
+  return absolute.ends_with('/') ? absolute : absolute + '/';
+}
+
 std::optional<std::string> find_policy() {
   const std::string here = real_path(".");
   std::string path(kPolicyName);

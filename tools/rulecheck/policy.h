@@ -40,6 +40,9 @@ struct Policy {
   [[nodiscard]] bool names(std::string_view path) const;
 };
 
+// The absolute path of an existing directory, with a slash at the end.
+std::string real_directory(const std::string& path);
+
 // The nearest policy file from the working directory upward.
 std::optional<std::string> find_policy();
 Policy read_policy(const std::string& path);

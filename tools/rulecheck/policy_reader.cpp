@@ -27,8 +27,7 @@ class PolicyReader {
       throw Error(file_, "the policy is empty",
                   "restore it, or write `format = 1` if that is meant");
     }
-    const std::string directory = real_path(parent_directory(file_));
-    Policy policy{.file = file_, .directory = directory == "/" ? directory : directory + "/"};
+    Policy policy{.file = file_, .directory = real_directory(parent_directory(file_))};
     for (const Member& setting : root.members()) {
       if (setting.name() == "exclude") {
         policy.excluded = globs(setting.value);

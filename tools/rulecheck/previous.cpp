@@ -33,7 +33,7 @@ Source read_previous_file(const std::string& path) {
 
 std::optional<Source> read_previous_revision(const std::string& revision, const std::string& path) {
   const std::string target = follow_links(path);
-  const std::string name = target.substr(target.rfind('/') + 1);
+  const std::string name(base_name(target));
   if ((revision + name).find('\n') != std::string::npos) {
     throw Error(path, "git cannot be asked for a name with a line break", "rename it");
   }
@@ -64,9 +64,8 @@ std::optional<Source> read_previous(const Target& target, const Options& options
     return read_previous_revision(*options.previous_revision, target.name);
   if (!options.previous) return std::nullopt;
   if (!is_directory(*options.previous)) return read_previous_file(*options.previous);
-  const std::string below = target.walked_path.empty()
-                                ? target.name.substr(target.name.rfind('/') + 1)
-                                : target.walked_path;
+  const std::string below =
+      target.walked_path.empty() ? std::string(base_name(target.name)) : target.walked_path;
   const std::string path = walk_prefix(*options.previous) + below;
   if (real_path(path).empty()) return std::nullopt;
   return read_previous_file(path);

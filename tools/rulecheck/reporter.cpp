@@ -40,8 +40,8 @@ void keep_the_worst(Findings& findings, const std::string& name) {
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
   findings.resize(kMaxFindings);
-  warn(name,
-       fmt::format("showing {} findings, the limit for one file; there may be more", kMaxFindings));
+  warn(name, fmt::format("showing {}, the limit for one file; there may be more",
+                         plural(kMaxFindings, "finding")));
 }
 
 }  // namespace
@@ -72,11 +72,10 @@ bool Reporter::add(Findings findings, const Source& source, const Checks& checks
   return clean;
 }
 
-Exit Reporter::finish(std::size_t files) {
+Exit Reporter::finish(std::string_view checked) {
   report_.finish();
   if (summarises_ && isatty(STDERR_FILENO) != 0) {
-    write_stderr(
-        fmt::format("{}: {} in {}\n", program_name(), report_.summary(), plural(files, "file")));
+    write_stderr(fmt::format("{}: {} in {}\n", program_name(), report_.summary(), checked));
   }
   return report_.status(strict_);
 }

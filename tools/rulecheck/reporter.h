@@ -13,7 +13,7 @@ class Reporter {
 
   // Prints the findings in the order of their lines. True if none of them fails the source.
   bool add(Findings findings, const Source& source, const Checks& checks);
-  Exit finish(std::size_t files);
+  Exit finish(std::string_view checked);  // "3 files"
 
  private:
   [[nodiscard]] bool fails(const Finding& finding) const;

@@ -12,6 +12,7 @@
 #include "tools/rulecheck/checker.h"
 #include "tools/rulecheck/previous.h"
 #include "tools/rulecheck/reporter.h"
+#include "tools/rulecheck/rulesets/terraform.h"
 #include "tools/rulecheck/splitter.h"
 #include "tools/rulecheck/targets.h"
 
@@ -32,8 +33,9 @@ SchemaOptions schema_options(const Options& options, const Policy& policy) {
 }
 
 void check_usage(const Options& options, const std::vector<Target>& targets) {
-  if (options.previous && options.previous_revision) {
-    throw Error("--previous-rev", "cannot be used with --previous", "give one of them");
+  const auto is_standard_input = [](const Target& target) { return target.path == "-"; };
+  if (options.stdin_name && std::none_of(targets.begin(), targets.end(), is_standard_input)) {
+    throw Error("--stdin-name", "standard input is not being checked", "add - to the operands");
   }
   if (options.checks.max_change && !options.previous && !options.previous_revision &&
       !options.each) {
@@ -61,17 +63,18 @@ std::string stream_name(const Value& root) {
 
 class Run {
  public:
-  Run(const Options& options, Extension& extension)
+  explicit Run(const Options& options)
       : options_(options),
-        extension_(extension),
         policy_(policy_for(options)),
-        targets_(find_targets(options, policy_, extension)),
-        checker_(schema_options(options, policy_), extension),
+        targets_(find_targets(options, policy_)),
+        rulesets_(options),
+        checker_(schema_options(options, policy_), rulesets_),
         reporter_(options) {}
 
   Exit check_all() {
     check_usage(options_, targets_);
     for (const Target& target : targets_) checker_.prepare(checks_for(target));
+    if (options_.each) rulesets_.prepare_for_stream();
     Exit status = Exit::ok;
     for (const Target& target : targets_) {
       try {
@@ -82,7 +85,7 @@ class Run {
       }
     }
     report_across_files();
-    status = std::max(status, reporter_.finish(targets_.size()));
+    status = std::max(status, reporter_.finish(plural(targets_.size(), "file")));
     if (status == Exit::ok) out::write(held_);
     return status;
   }
@@ -111,8 +114,8 @@ class Run {
       reporter_.add({parse_finding(error)}, source, options_.pass ? Checks{} : checks);
       return;
     }
-    if (!checks.type && extension_.reads_as_text(target.name)) {
-      extension_.check_text(source, findings);
+    if (!checks.type && is_terraform_source(target.name)) {
+      rulesets_.check_terraform(source, findings);
     } else {
       parse_source(source, findings);
       std::optional<Source> previous = previous_of(target, options_, source.syntax);
@@ -170,7 +173,7 @@ class Run {
     reporter_.add(unused_globs(options_, policy_, targets_), {policy_.file, policy_.text},
                   checks_for({}));
     Findings findings;
-    extension_.finish(findings);
+    rulesets_.finish(findings);
     for (Finding& finding : findings) {
       const auto target = std::find_if(targets_.begin(), targets_.end(), [&](const Target& one) {
         return one.name == finding.where.file;
@@ -181,9 +184,9 @@ class Run {
   }
 
   const Options& options_;
-  Extension& extension_;
   Policy policy_;
   std::vector<Target> targets_;
+  RulesetChecker rulesets_;
   Checker checker_;
   Reporter reporter_;
   std::string held_;  // The input under --pass, until it is known to be clean.
@@ -191,8 +194,17 @@ class Run {
 
 }  // namespace
 
-Exit run(const Options& options, Extension& extension) {
-  return Run(options, extension).check_all();
+Exit check_files(const Options& options) { return Run(options).check_all(); }
+
+Exit check_expressions(const Options& options) {
+  if (options.paths != std::vector<std::string>{"-"}) {
+    throw Error("-e", "takes the place of the input", "check files in a run of their own");
+  }
+  Findings findings;
+  RulesetChecker(options).check_given_expressions(findings);
+  Reporter reporter(options);
+  reporter.add(std::move(findings), {}, options.checks);
+  return reporter.finish(plural(options.expressions.size(), "expression"));
 }
 
 }  // namespace edgeutils::rulecheck

@@ -31,6 +31,10 @@ std::string hint_for_step(const Matches& reached, const Path::Step& step) {
   }
   const Value& first = *reached.front().value;
   if (keys.empty() && first.size() > 0) return "this is an array: write * for each of its items";
+  if (step.each && first.is_container()) {
+    return fmt::format("this is {} with nothing in it; if it may be, give --allow-empty",
+                       shown(first));
+  }
   if (keys.empty()) return fmt::format("there is nothing inside {} here", shown(first));
   const std::string guess = did_you_mean(step.key, {keys.begin(), keys.end()});
   return guess.empty() ? fmt::format("there is no key {} here", quote(step.key)) : guess;

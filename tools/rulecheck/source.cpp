@@ -22,11 +22,7 @@ std::string expand_all(Decompressor& decompressor, std::string_view stored,
     text.resize(text.size() + kChunk);
     more = decompressor.expand(stored, text.data() + text.size() - kChunk, kChunk);
     text.resize(text.size() - kChunk + more);
-    if (text.size() > document::kMaxBytes) {
-      throw ParseError(Fault::limit, name,
-                       fmt::format("expands past the limit of {} MiB", document::kMaxBytes >> 20U),
-                       "split it into smaller documents");
-    }
+    if (text.size() > document::kMaxBytes) throw document::too_large(name, document::kMaxBytes);
   }
   if (decompressor.complete()) return text;
   throw ParseError(Fault::cut_short, name, "cut short inside its compression",
@@ -46,6 +42,20 @@ bool has_only_comments(std::string_view text) {
 std::optional<Syntax> guess_syntax(const Source& source) {
   const std::optional<Syntax> syntax = document::syntax_of_content(source.text);
   return !syntax && source.name.ends_with(".txt") ? Syntax::list : syntax;
+}
+
+Finding unknown_type(const Source& source) {
+  return {.id = "unknown-type",
+          .where = {source.name, source.first_line, 1},
+          .message = "this does not look like JSON, TOML, YAML, a table or a list",
+          .hint = "if it is one of them, say which with --type"};
+}
+
+// A comma in the first line is all that makes a log or prose look like a table.
+bool is_too_ragged(const Source& table, std::size_t bad_rows) {
+  constexpr std::size_t kFew = 10;
+  const std::size_t good_rows = table.documents.size() > 0 ? table.documents.items()[0].size() : 0;
+  return bad_rows > kFew && bad_rows > good_rows / kFew;
 }
 
 Value parse_documents(const Source& source, Syntax syntax, const document::ParseOptions& options) {
@@ -85,14 +95,9 @@ Finding parse_finding(const ParseError& error) {
 }
 
 void parse_source(Source& source, Findings& findings) {
-  if (!source.syntax) source.syntax = guess_syntax(source);
-  if (!source.syntax) {
-    findings.push_back({.id = "unknown-type",
-                        .where = {source.name, source.first_line, 1},
-                        .message = "this does not look like JSON, TOML, YAML, a table or a list",
-                        .hint = "if it is one of them, say which with --type"});
-    return;
-  }
+  const bool guessed = !source.syntax;
+  if (guessed) source.syntax = guess_syntax(source);
+  if (!source.syntax) return findings.push_back(unknown_type(source));
   std::vector<document::DuplicateKey> duplicates;
   std::vector<ParseError> faults;
   try {
@@ -100,6 +105,10 @@ void parse_source(Source& source, Findings& findings) {
                                        {source.name, source.first_line, &duplicates, &faults});
   } catch (const ParseError& error) {
     faults.push_back(error);
+  }
+  if (guessed && source.is_table() && is_too_ragged(source, faults.size())) {
+    source.documents = {};
+    return findings.push_back(unknown_type(source));
   }
   const bool no_good_row =
       source.documents.size() == 0 || is_empty_document(source.documents.items()[0]);

@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/io/path.h"
 #include "common/io/walk.h"
+#include "tools/rulecheck/rulesets/terraform.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -16,19 +17,18 @@ namespace {
 std::string policy_path_of(const std::string& path, const Policy& policy) {
   if (policy.file.empty()) return {};
   std::string directory = parent_directory(path);
-  std::string rest = path.substr(path.rfind('/') + 1);
+  std::string rest(base_name(path));
   for (; real_path(directory).empty(); directory = parent_directory(directory)) {
     if (directory == parent_directory(directory)) return {};
-    rest.insert(0,
-                directory.substr(directory.rfind('/') + 1) + "/");  // --stdin-name need not exist.
+    rest.insert(0, fmt::format("{}/", base_name(directory)));  // --stdin-name need not exist.
   }
-  const std::string absolute = replace_all(real_path(directory) + "/" + rest, "//", "/");
+  const std::string absolute = real_directory(directory) + rest;
   return absolute.starts_with(policy.directory) ? absolute.substr(policy.directory.size()) : "";
 }
 
-void add_directory(const std::string& directory, const Policy& policy, const Extension& extension,
+void add_directory(const std::string& directory, const Policy& policy,
                    std::vector<Target>& targets) {
-  const std::string absolute = replace_all(real_path(directory) + "/", "//", "/");
+  const std::string absolute = real_directory(directory);
   const std::size_t spelt = walk_prefix(directory).size();
   const auto policy_path = [&](const std::string& path) {
     const std::string whole = absolute + path.substr(spelt);
@@ -42,7 +42,7 @@ void add_directory(const std::string& directory, const Policy& policy, const Ext
     Target target{path, path, policy_path(path), path.substr(spelt)};
     // The policy has been read already, and alone must not make a directory look checked.
     if (target.policy_path == kPolicyName) continue;
-    if (document::syntax_of_path(path) || extension.reads_as_text(path) ||
+    if (document::syntax_of_path(path) || is_terraform_source(path) ||
         policy.names(target.policy_path)) {
       targets.push_back(std::move(target));
     }
@@ -51,12 +51,11 @@ void add_directory(const std::string& directory, const Policy& policy, const Ext
 
 }  // namespace
 
-std::vector<Target> find_targets(const Options& options, const Policy& policy,
-                                 const Extension& extension) {
+std::vector<Target> find_targets(const Options& options, const Policy& policy) {
   std::vector<Target> found;
   for (const std::string& path : options.paths) {
     if (is_directory(path)) {
-      add_directory(path, policy, extension, found);
+      add_directory(path, policy, found);
     } else if (path == "-" && !options.stdin_name) {
       found.push_back({path, input_name(path)});
     } else {
@@ -72,15 +71,14 @@ std::vector<Target> find_targets(const Options& options, const Policy& policy,
   if (!found.empty()) return found;
   throw Error(options.paths.size() == 1 ? input_name(options.paths[0]) : "", "no file to check",
               any ? fmt::format("{} excludes them all; --no-policy ignores it", policy.file)
-                  : "a directory gives the JSON, TOML, YAML, CSV and TSV files that neither git "
-                    "nor the policy ignores; name any other file yourself");
+                  : "a directory gives the files of known extension that neither git nor the "
+                    "policy ignores; name any other file yourself");
 }
 
 Findings unused_globs(const Options& options, const Policy& policy,
                       const std::vector<Target>& targets) {
   const auto holds_policy = [&](const std::string& path) {
-    return is_directory(path) &&
-           policy.directory.starts_with(replace_all(real_path(path) + "/", "//", "/"));
+    return is_directory(path) && policy.directory.starts_with(real_directory(path));
   };
   Findings findings;
   if (std::none_of(options.paths.begin(), options.paths.end(), holds_policy)) return findings;

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/rulecheck/extension.h"
 #include "tools/rulecheck/options.h"
 #include "tools/rulecheck/policy.h"
+#include "tools/rulecheck/source.h"
 
 namespace edgeutils::rulecheck {
 
@@ -18,8 +18,7 @@ struct Target {
 };
 
 // Throws if there are none.
-std::vector<Target> find_targets(const Options& options, const Policy& policy,
-                                 const Extension& extension);
+std::vector<Target> find_targets(const Options& options, const Policy& policy);
 
 // When the policy's whole directory was checked, a glob that matched nothing is a check turned off.
 Findings unused_globs(const Options& options, const Policy& policy,

@@ -27,6 +27,10 @@ std::string count_of(const Value& collection) {
   return plural(collection.size(), collection.is_object() ? "key" : "item");
 }
 
+std::string subject_at(const document::Path& path) {
+  return path.steps().empty() ? "the document" : quote(path.text());
+}
+
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates) {
   const std::string nearest = nearest_name(name, candidates);
   return nearest.empty() || nearest == name ? "" : fmt::format("did you mean {}?", quote(nearest));

@@ -109,12 +109,12 @@ std::optional<Finding> finding_for_end(const SearchResult& result, const Bounds&
 
 std::vector<Sample> gather_samples(const ProbeOptions& probe, const Options& options) {
   std::vector<Sample> samples{{{}, "--probe"}};
-  if (options.traffic) {
-    for (Sample& sample : read_samples(*options.traffic, options.log_format)) {
+  for (const std::string& log : options.replay.traffic) {
+    for (Sample& sample : read_samples(log, options.replay.log_format)) {
       samples.push_back(std::move(sample));
     }
-    samples.front().request.host = samples[1].request.host;
   }
+  if (samples.size() > 1) samples.front().request.host = samples[1].request.host;
   for (Sample& sample : samples) apply_given(sample.request, probe.given);
   return samples;
 }
@@ -125,7 +125,7 @@ Exit run_probe(const ProbeOptions& probe, const Options& options) {
   const std::string command = probe.command.value_or("");
   if (trim(command).empty())
     throw Error("--probe", "the command is empty", "is a variable not set?");
-  if (options.paths != std::vector<std::string>{"-"} || options.pass || options.init) {
+  if (options.paths != std::vector<std::string>{"-"}) {
     throw Error("--probe", "takes no files to check",
                 "quote the whole command, and give an access log with --traffic");
   }

@@ -1,5 +1,7 @@
 #include "tools/rulecheck/replay/engine.h"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <set>
 
@@ -69,9 +71,9 @@ Engine::Engine(const std::vector<rules::Ruleset>& rulesets) {
       if (const document::Value* id = executed_id(rule)) executed.insert(id->text());
       if (!rule.enabled) continue;
       tallies_.push_back({&ruleset, &rule});
-      limiters_.push_back(rule.ratelimit ? std::optional(RateLimiter(*rule.ratelimit))
-                                         : std::nullopt);
+      if (rule.ratelimit) shortest_period_ = std::min(shortest_period_, rule.ratelimit->period);
     }
+    group_named_.emplace(reference_name(ruleset), groups_.size());
     groups_.push_back({&ruleset, first, tallies_.size()});
   }
   for (std::size_t i = 0; i < groups_.size(); ++i) {
@@ -83,13 +85,25 @@ Engine::Engine(const std::vector<rules::Ruleset>& rulesets) {
   };
   std::stable_sort(entry_points_.begin(), entry_points_.end(),
                    [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+  reset_clock();
+}
+
+void Engine::reset_clock() {
+  now_ = {};
+  out_of_order_ = 0;
+  limiters_.assign(tallies_.size(), std::nullopt);
+  for (std::size_t i = 0; i < tallies_.size(); ++i) {
+    if (const auto& limit = tallies_[i].rule->ratelimit) limiters_[i].emplace(*limit);
+  }
 }
 
 void Engine::mark_untested(const std::function<std::string(const expr::Node&)>& lacking,
                            bool has_clock, bool of_packets) {
   for (RuleTally& tally : tallies_) {
     const rules::Rule& rule = *tally.rule;
+    tally.matched_last = false;
     tally.untested = rule.match.filter && !of_packets ? "packets" : "";
+    if (!rule.edge_only_option.empty()) tally.untested = rule.edge_only_option;
     if (rule.ratelimit && !has_clock) tally.untested = "the time of each request";
     if (rule.ratelimit && rule.ratelimit->requests_per_period == 0)
       tally.untested = "the origin's score";
@@ -105,6 +119,7 @@ void Engine::mark_untested(const std::function<std::string(const expr::Node&)>& 
 
 Outcome Engine::run(expr::Subject& subject, rules::PacketSubject* packet, Timestamp time) {
   now_ = std::max(now_, time);
+  out_of_order_ += now_ - time > shortest_period_ ? 1 : 0;
   match_all(subject, packet);
   skips_.clear();
   for (const std::size_t index : entry_points_) {
@@ -133,8 +148,8 @@ void Engine::match_all(expr::Subject& subject, rules::PacketSubject* packet) {
 }
 
 Outcome Engine::run_group(Group& group, expr::Subject& subject) {
-  if (group.running || is_skipped(*group.ruleset, nullptr)) return {};
-  group.running = true;
+  if (group.last_run == runs_ || is_skipped(*group.ruleset, nullptr)) return {};
+  group.last_run = runs_;
   Outcome outcome;
   for (std::size_t i = group.first; i < group.end && outcome.verdict == Verdict::pass; ++i) {
     RuleTally& tally = tallies_[i];
@@ -142,17 +157,15 @@ Outcome Engine::run_group(Group& group, expr::Subject& subject) {
     if (!tally.matched_last && !limiters_[i]) continue;
     if (is_skipped(*group.ruleset, &rule) || !applies(i, subject)) continue;
     ++tally.acted;
-    if (rule.action == Action::block) outcome = {Verdict::block, &rule};
-    if (rule.action == Action::challenge) outcome = {Verdict::challenge, &rule};
-    if (rule.action == Action::respond) outcome = {Verdict::respond, &rule};
+    if (rule.action == Action::block) outcome = {Verdict::block, &rule, group.ruleset};
+    if (rule.action == Action::challenge) outcome = {Verdict::challenge, &rule, group.ruleset};
+    if (rule.action == Action::respond) outcome = {Verdict::respond, &rule, group.ruleset};
     if (rule.action == Action::execute) outcome = execute(rule, subject);
     if (rule.action != Action::skip) continue;
     const document::Value* parameters = rule.source.find("action_parameters");
-    if (parameters == nullptr || parameters->size() == 0) break;
-    skips_.emplace_back(group.ruleset, parameters);
-    if (parameters->find("ruleset") != nullptr) break;
+    if (parameters != nullptr) skips_.emplace_back(group.ruleset, parameters);
+    if (skips_own_ruleset(rule)) break;
   }
-  group.running = false;
   return outcome;
 }
 
@@ -171,11 +184,17 @@ bool Engine::applies(std::size_t index, expr::Subject& subject) {
 
 Outcome Engine::execute(const rules::Rule& rule, expr::Subject& subject) {
   const document::Value* id = executed_id(rule);
-  for (Group& group : groups_) {
-    if (id != nullptr && reference_name(*group.ruleset) == id->text())
-      return run_group(group, subject);
+  const auto target = id == nullptr ? group_named_.end() : group_named_.find(id->text());
+  if (target == group_named_.end()) return {};
+  if (++executing_ > kLongestExecuteChain) {
+    throw Error(rule.where,
+                fmt::format("rulesets execute one another past the limit of {} levels",
+                            format_integer(kLongestExecuteChain)),
+                "execute them all from one ruleset");
   }
-  return {};
+  const Outcome outcome = run_group(groups_[target->second], subject);
+  --executing_;
+  return outcome;
 }
 
 // `rule` is null to ask about the whole ruleset.

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "common/expr/value.h"
@@ -27,7 +28,8 @@ struct RuleTally {
 
 struct Outcome {
   Verdict verdict = Verdict::pass;
-  const rules::Rule* rule = nullptr;  // That decided it, unless it passed.
+  const rules::Rule* rule = nullptr;        // That decided it, unless it passed.
+  const rules::Ruleset* ruleset = nullptr;  // That rule's.
 };
 
 // Runs rulesets as an edge would: by phase and then by name, except those that others execute.
@@ -43,6 +45,11 @@ class Engine {
   // `packet` is `subject` itself if that is a packet, and else null.
   Outcome run(expr::Subject& subject, rules::PacketSubject* packet, Timestamp time);
 
+  // Starts the clock and the rate limits afresh, for traffic from another time.
+  void reset_clock();
+  // Since then, the runs that came more than a rate limit's period after a later one.
+  [[nodiscard]] std::uint64_t out_of_order() const { return out_of_order_; }
+
   // Of the enabled rules, in the order given.
   [[nodiscard]] const std::vector<RuleTally>& tallies() const { return tallies_; }
 
@@ -51,7 +58,7 @@ class Engine {
     const rules::Ruleset* ruleset;
     std::size_t first;  // Its rules are tallies_[first, end).
     std::size_t end;
-    bool running = false;
+    std::uint64_t last_run = 0;  // A ruleset sees a request once, however many rules execute it.
   };
 
   void match_all(expr::Subject& subject, rules::PacketSubject* packet);
@@ -63,11 +70,15 @@ class Engine {
   std::vector<RuleTally> tallies_;
   std::vector<std::optional<RateLimiter>> limiters_;
   std::vector<Group> groups_;
+  std::unordered_map<std::string_view, std::size_t> group_named_;
   std::vector<std::size_t> entry_points_;
   std::vector<std::pair<const rules::Ruleset*, const document::Value*>> skips_;  // So far.
   std::string key_;
   Timestamp now_{};
+  Duration shortest_period_ = Duration::max();
+  std::uint64_t out_of_order_ = 0;
   std::uint64_t runs_ = 0;
+  std::size_t executing_ = 0;
 };
 
 }  // namespace edgeutils::rulecheck

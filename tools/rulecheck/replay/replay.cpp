@@ -4,7 +4,9 @@
 
 #include <bit>
 
+#include "common/base/text.h"
 #include "common/http/log_reader.h"
+#include "common/io/diagnostics.h"
 #include "common/io/input.h"
 #include "common/packet/capture_reader.h"
 #include "common/report/progress.h"
@@ -43,19 +45,45 @@ class Replayer {
   }
 
   ReplayResult run() {
-    Input input(options_.traffic);
-    if (packet::looks_like_capture(input.peek(4))) {
-      run_capture(input);
-    } else {
-      run_log(input);
+    std::vector<std::string> untested(engine_.tallies().size());  // In any of the files.
+    for (const std::string& path : options_.traffic) {
+      run_file(path);
+      for (std::size_t i = 0; i < untested.size(); ++i) {
+        if (untested[i].empty()) untested[i] = engine_.tallies()[i].untested;
+      }
     }
-    if (result_.total == 0)
-      throw Error(input.name(), "holds no traffic", "give a log or capture of ordinary use");
     result_.rules = engine_.tallies();
+    for (std::size_t i = 0; i < untested.size(); ++i) result_.rules[i].untested = untested[i];
     return std::move(result_);
   }
 
  private:
+  void run_file(const std::string& path) {
+    Input input(path);
+    const bool is_capture = packet::looks_like_capture(input.peek(4));
+    const std::string unit = is_capture ? "packet" : "request";
+    if (!result_.unit.empty() && result_.unit != unit) {
+      throw Error(input.name(), "logs and captures cannot be replayed together",
+                  "give each kind in a run of its own");
+    }
+    result_.unit = unit;
+    engine_.reset_clock();
+    if (earlier_) earlier_->reset_clock();
+    const std::uint64_t before = result_.total;
+    is_capture ? run_capture(input) : run_log(input);
+    if (result_.total == before) {
+      throw Error(input.name(), "holds no traffic", "give a log or capture of ordinary use");
+    }
+    // A few are usual: Apache stamps a request when it starts, and logs it when it ends.
+    constexpr std::uint64_t kOneIn = 10;
+    if (engine_.out_of_order() > (result_.total - before) / kOneIn) {
+      warn(input.name(),
+           fmt::format("{} out of the order of time, so rate limits act too often",
+                       plural(engine_.out_of_order(), unit)),
+           "sort it by time, or give each rotated log a --traffic of its own");
+    }
+  }
+
   void run_log(Input& input) {
     http::LogReader log(input, options_.log_format);
     rules::RequestSubject subject;
@@ -73,11 +101,10 @@ class Replayer {
       });
     }
     log.finish();
-    result_.malformed = log.counts().malformed;
+    result_.malformed += log.counts().malformed;
   }
 
   void run_capture(Input& input) {
-    result_.unit = "packet";
     mark_untested(
         [](const expr::Node& root) {
           const expr::Node* foreign = rules::first_unreadable_in_packets(root);
@@ -133,12 +160,6 @@ class Replayer {
 ReplayResult replay(const std::vector<rules::Ruleset>& rulesets,
                     const std::vector<rules::Ruleset>* previous, const ReplayOptions& options) {
   return Replayer(rulesets, previous, options).run();
-}
-
-void require_rereadable(const ReplayOptions& options) {
-  if (options.traffic != "-" && Input(options.traffic).is_regular_file()) return;
-  throw Error("--traffic", "--each replays it for every document, so it cannot be a pipe",
-              "save the traffic to a file first");
 }
 
 }  // namespace edgeutils::rulecheck

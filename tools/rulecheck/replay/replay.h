@@ -8,17 +8,11 @@
 #include "common/report/findings.h"
 #include "common/rules/read.h"
 #include "tools/rulecheck/replay/engine.h"
+#include "tools/rulecheck/replay/options.h"
 
 namespace edgeutils::rulecheck {
 
 inline constexpr std::size_t kMaxListedChanges = 10'000;
-
-struct ReplayOptions {
-  std::string traffic;  // Empty for none.
-  std::string log_format;
-  std::optional<double> max_blocked;
-  std::size_t samples = 0;
-};
 
 // A log line, or a packet with its number in the capture as the line.
 struct TrafficSample {
@@ -34,7 +28,7 @@ struct VerdictChange {
 
 // Points into the rulesets that were replayed.
 struct ReplayResult {
-  std::string unit = "request";
+  std::string unit;  // "request" or "packet"
   std::uint64_t total = 0;
   std::uint64_t malformed = 0;
   std::array<std::uint64_t, 4> verdicts{};  // By Verdict.
@@ -51,11 +45,10 @@ struct ReplayResult {
   }
 };
 
-// Throws if a file is neither an access log nor a capture, or holds no traffic.
+// Each file runs on its own clock, so their order does not matter. Throws if one is neither an
+// access log nor a capture, is not of the same kind as the others, or holds no traffic.
 ReplayResult replay(const std::vector<rules::Ruleset>& rulesets,
                     const std::vector<rules::Ruleset>* previous, const ReplayOptions& options);
-// Throws unless the traffic can be replayed again for each document of a stream.
-void require_rereadable(const ReplayOptions& options);
 
 // Untested rules, and more blocked than --max-blocked.
 void add_replay_findings(const ReplayResult& result, const ReplayOptions& options,

@@ -29,7 +29,7 @@ std::string outcome_text(const Outcome& outcome) {
   return outcome.rule == nullptr ? verdict : verdict + " (" + outcome.rule->id + ')';
 }
 
-void print_replay_table(const ReplayResult& result) {
+void print_rule_table(const ReplayResult& result) {
   Table table({{"RULE"},
                {"ACTION"},
                {"MATCHES", Align::right},
@@ -52,8 +52,10 @@ void print_replay_table(const ReplayResult& result) {
       table.add_detail(sample_line(sample), Style::dim);
   }
   out::write(table.render());
+}
 
-  std::string summary = fmt::format("{} {}s: ", format_integer(result.total), result.unit);
+void print_verdict_counts(const ReplayResult& result) {
+  std::string summary = plural(result.total, result.unit) + ": ";
   for (const auto& [verdict, word] :
        {std::pair(Verdict::block, "blocked"), std::pair(Verdict::challenge, "challenged"),
         std::pair(Verdict::respond, "answered by a rule")}) {
@@ -63,7 +65,9 @@ void print_replay_table(const ReplayResult& result) {
         fmt::format("{} {} ({}), ", format_integer(count), word, format_share(result.share(count)));
   }
   out::print("\n{}{} passed\n", summary, format_integer(result.count(Verdict::pass)));
+}
 
+void print_verdict_changes(const ReplayResult& result) {
   if (!result.changed) return;
   constexpr std::size_t kShownChanges = 20;
   out::print("\nAnother verdict than before: {}\n", plural(*result.changed, result.unit));
@@ -86,10 +90,10 @@ void print_replay_json(const ReplayResult& result) {
     const RuleTally& tally = result.rules[i];
     JsonWriter json;
     json.begin_object().member("type", "rule").member("ruleset", tally.ruleset->name);
-    json.member("rule", tally.rule->id).member("action", tally.rule->action_name);
+    json.member("id", tally.rule->id).member("action", tally.rule->action_name);
     if (tally.untested.empty()) {
       json.member("matches", tally.matches).member("share", result.share(tally.matches));
-      json.member("acted", tally.acted).member("nanoseconds", cost_in_nanoseconds(tally));
+      json.member("acted", tally.acted).member("cost_ns", cost_in_nanoseconds(tally));
       json.key("samples").begin_array();
       for (const TrafficSample& sample : result.samples[i]) {
         write_sample(json.begin_object(), sample);
@@ -106,8 +110,8 @@ void print_replay_json(const ReplayResult& result) {
     write_sample(json.begin_object().member("type", "change"), change.sample);
     json.member("before", to_string(change.before.verdict))
         .member("after", to_string(change.after.verdict));
-    json.member("rule",
-                (change.after.rule != nullptr ? change.after.rule : change.before.rule)->id);
+    const Outcome& decided = change.after.rule != nullptr ? change.after : change.before;
+    json.member("ruleset", decided.ruleset->name).member("id", decided.rule->id);
     out::line(json.end_object().text());
   }
   JsonWriter json;
@@ -154,8 +158,11 @@ void add_replay_findings(const ReplayResult& result, const ReplayOptions& option
 }
 
 void print_replay(const ReplayResult& result, FindingFormat format) {
-  if (format == FindingFormat::text) print_replay_table(result);
   if (format == FindingFormat::json) print_replay_json(result);
+  if (format != FindingFormat::text) return;
+  print_rule_table(result);
+  print_verdict_counts(result);
+  print_verdict_changes(result);
 }
 
 }  // namespace edgeutils::rulecheck

@@ -9,11 +9,15 @@
 #include "common/io/fd.h"
 #include "common/rules/request_subject.h"
 #include "tools/rulecheck/replay/engine.h"
+#include "tools/rulecheck/wording.h"
 
 namespace edgeutils::rulecheck {
 namespace {
 
 using http::Field;
+
+constexpr Timestamp kTestTime{std::chrono::hours(24)};
+constexpr std::uint64_t kMostRepeats = 1'000'000;
 
 // One test's request: what its URL and headers imply, and any field that it states outright.
 class WrittenRequest final : public rules::RequestSubject {
@@ -25,7 +29,7 @@ class WrittenRequest final : public rules::RequestSubject {
          {Field::time, Field::user_agent, Field::referrer, Field::cookies, Field::forwarded_for}) {
       request_.set(field, "");
     }
-    request_.time = Timestamp(std::chrono::hours(24));
+    request_.time = kTestTime;
     request_.set(Field::method, keep(to_upper(text("method", "GET"))));
     request_.set(Field::version, "HTTP/1.1");
     request_.set(Field::client, text("ip", "192.0.2.1"));
@@ -116,10 +120,9 @@ class WrittenRequest final : public rules::RequestSubject {
     for (const document::Member& member : members("fields")) {
       const expr::Field* field = rules::scheme().find(member.name());
       if (field == nullptr) {
-        const std::string nearest = nearest_name(member.name(), rules::scheme().names());
+        const std::string guess = did_you_mean(member.name(), rules::scheme().names());
         fail(member.key, "unknown field " + quote(member.name()),
-             nearest.empty() ? "edgeutils-rules(7) lists the fields"
-                             : "did you mean " + quote(nearest) + "?");
+             guess.empty() ? "edgeutils-rules(7) lists the fields" : guess);
       }
       stated_[field] = value_of(member.value, field->type);
     }
@@ -184,6 +187,37 @@ std::vector<const document::Value*> tests_in(const std::vector<document::Value>&
   return tests;
 }
 
+// Runs the test on a fresh `engine`, and gives a finding if it fails.
+std::optional<Finding> run_test(const document::Value& test, const std::string& file,
+                                Engine& engine) {
+  WrittenRequest request(test, file);
+  const Verdict expected = expected_verdict(request, test);
+  std::uint64_t repeats = 1;
+  if (const document::Value* repeat = test.find("repeat")) {
+    repeats = parse_unsigned(repeat->text(), document::where(file, *repeat), 1, kMostRepeats);
+  }
+  engine.mark_untested([&](const expr::Node& root) { return request.lacking(root); }, true, false);
+  Outcome outcome;
+  for (; repeats > 0; --repeats) outcome = engine.run(request, nullptr, kTestTime);
+
+  const std::string_view rule = request.text("rule", "*");
+  const bool by_that_rule = rule == "*" || (outcome.rule != nullptr && outcome.rule->id == rule);
+  if (outcome.verdict == expected && by_that_rule) return std::nullopt;
+  Finding finding{.id = "test-failed",
+                  .where = document::where(file, test),
+                  .message = fmt::format(
+                      "test {} expects {}{}, but gets {}",
+                      quote(request.text("name", request.text("url", ""))), to_string(expected),
+                      rule == "*" ? "" : " from rule " + quote(rule), to_string(outcome.verdict)),
+                  .hint =
+                      "correct the rule or the test; a rule is left out if the test's \"fields\" "
+                      "lack one that it needs"};
+  if (outcome.rule != nullptr) {
+    finding.related.push_back({outcome.rule->where, "decided by rule " + quote(outcome.rule->id)});
+  }
+  return finding;
+}
+
 }  // namespace
 
 void run_request_tests(const std::string& path, const std::vector<rules::Ruleset>& rulesets,
@@ -195,40 +229,12 @@ void run_request_tests(const std::string& path, const std::vector<rules::Ruleset
     throw Error(file, "holds no test", "rulecheck-rulesets(7) shows how to write one");
   std::vector<RuleTally> never_tested;
   for (const document::Value* test : tests) {
-    WrittenRequest request(*test, file);
-    const Verdict expected = expected_verdict(request, *test);
-    const document::Value* repeat = test->find("repeat");
     Engine engine(rulesets);
-    engine.mark_untested([&](const expr::Node& root) { return request.lacking(root); }, true,
-                         false);
-    Outcome outcome;
-    for (auto left =
-             repeat == nullptr
-                 ? 1
-                 : parse_unsigned(repeat->text(), document::where(file, *repeat), 1, 1'000'000);
-         left > 0; --left) {
-      outcome = engine.run(request, nullptr, Timestamp(std::chrono::hours(24)));
-    }
+    if (std::optional<Finding> failure = run_test(*test, file, engine)) sink(std::move(*failure));
     if (test == tests.front()) never_tested = engine.tallies();
     for (std::size_t i = 0; i < never_tested.size(); ++i) {
       if (engine.tallies()[i].untested.empty()) never_tested[i].untested.clear();
     }
-
-    const std::string_view rule = request.text("rule", "*");
-    if (outcome.verdict == expected &&
-        (rule == "*" || (outcome.rule != nullptr && outcome.rule->id == rule)))
-      continue;
-    Finding finding = rules::finding_at(
-        {.where = document::where(file, *test)}, Severity::error, "test-failed",
-        fmt::format("test {} expects {}{}, but gets {}",
-                    quote(request.text("name", request.text("url", ""))), to_string(expected),
-                    rule == "*" ? "" : " from rule " + quote(rule), to_string(outcome.verdict)),
-        "correct the rule or the test; a rule is left out if the test's \"fields\" lack one that "
-        "it needs");
-    if (outcome.rule != nullptr)
-      finding.related.push_back(
-          {outcome.rule->where, "decided by rule " + quote(outcome.rule->id)});
-    sink(std::move(finding));
   }
   for (const RuleTally& tally : never_tested) {
     if (tally.untested.empty()) continue;

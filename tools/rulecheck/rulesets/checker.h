@@ -1,51 +1,42 @@
 #pragma once
 
-#include <map>
-#include <string>
 #include <vector>
 
-#include "common/cli/command.h"
 #include "common/rules/ruleset.h"
-#include "tools/rulecheck/extension.h"
 #include "tools/rulecheck/options.h"
-#include "tools/rulecheck/replay/replay.h"
+#include "tools/rulecheck/source.h"
 
 namespace edgeutils::rulecheck {
 
-struct RulesetOptions {
-  std::vector<std::string> expressions;
-  expr::Lists lists;
-  std::optional<double> max_blocked;
-  std::size_t samples = 3;
-  std::optional<std::string> tests;
-};
-
-void declare_ruleset_options(Command& command, RulesetOptions& options);
-
 // Checks the rulesets and Terraform files among the inputs, and runs traffic and tests through the
 // rulesets: all together at the end, or under --each one document at a time.
-class RulesetChecker final : public Extension {
+class RulesetChecker {
  public:
-  RulesetChecker(const RulesetOptions& own, const Options& general)
-      : own_(own), general_(general) {}
+  explicit RulesetChecker(const Options& options) : options_(options) {}
 
-  [[nodiscard]] bool reads_as_text(const std::string& path) const override;
-  void check_text(const Source& source, Findings& findings) override;
-  void check(const Source& source, const Source* previous, Findings& findings) override;
-  void finish(Findings& findings) override;
+  // Throws unless the traffic and the tests can be read again for each document. A detector's first
+  // document may come only with a flood, which is too late to learn of a misspelt name.
+  void prepare_for_stream() const;
 
-  // For -e, in place of any input.
-  Exit check_given_expressions();
+  // For each file or document that parsed. `previous` may be null.
+  void check(const Source& source, const Source* previous, Findings& findings);
+  void check_terraform(const Source& source, Findings& findings) const;
+  // After all inputs. The sources are gone, so these findings get no excerpt.
+  void finish(Findings& findings);
+
+  // For -e, in place of all the above.
+  void check_given_expressions(Findings& findings);
 
  private:
-  void exercise(Findings& findings);
+  [[nodiscard]] bool has_requests() const {
+    return !options_.replay.traffic.empty() || options_.tests;
+  }
+  void run_requests(Findings& findings);
 
-  const RulesetOptions& own_;
-  const Options& general_;
+  const Options& options_;
   std::vector<rules::Ruleset> rulesets_;
   std::vector<rules::Ruleset> previous_;
   bool has_previous_ = false;
-  bool unsound_ = false;  // Some ruleset has a rule that did not parse.
 };
 
 }  // namespace edgeutils::rulecheck

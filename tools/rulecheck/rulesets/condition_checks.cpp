@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/rules/fields.h"
+#include "tools/rulecheck/rulesets/links.h"
 #include "tools/rulecheck/rulesets/prover.h"
 #include "tools/rulecheck/rulesets/rule_checks.h"
 
@@ -11,14 +12,15 @@ namespace {
 using rules::Action;
 using rules::Rule;
 
+bool acts_on_every_match(const Rule& rule) {
+  return !rule.ratelimit && rule.edge_only_option.empty();
+}
+
 bool ends_its_ruleset(const Rule& rule) {
-  if (rule.ratelimit) return false;
-  if (rule.action != Action::skip) {
-    return rule.action == Action::block || rule.action == Action::challenge ||
-           rule.action == Action::respond;
-  }
-  const document::Value* parameters = rule.source.find("action_parameters");
-  return parameters == nullptr || parameters->size() == 0 || parameters->find("ruleset") != nullptr;
+  if (!acts_on_every_match(rule)) return false;
+  if (rule.action == Action::skip) return skips_own_ruleset(rule);
+  return rule.action == Action::block || rule.action == Action::challenge ||
+         rule.action == Action::respond;
 }
 
 void check_shadow(const Rule& rule, const std::vector<const Rule*>& earlier, Prover& prover,
@@ -109,7 +111,7 @@ void check_order(const rules::Ruleset& ruleset, const RuleContext& context) {
     after_skip = after_skip || rule.action == Action::skip;
     if (!rule.match.expression) continue;
     const bool stops_traffic = rule.action == Action::block || rule.action == Action::challenge;
-    if (stops_traffic && !rule.ratelimit && !after_skip &&
+    if (stops_traffic && acts_on_every_match(rule) && !after_skip &&
         Prover().always_holds(*rule.match.expression)) {
       const bool blocks = rule.action == Action::block;
       context.report(

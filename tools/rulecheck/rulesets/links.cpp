@@ -114,8 +114,7 @@ class LinkChecker {
   }
 
   void find_cycles(const Ruleset& ruleset) {
-    constexpr std::size_t kLongestChain = 1000;
-    if (path_.size() > kLongestChain || !visited_.insert(&ruleset).second) return;
+    if (path_.size() > kLongestExecuteChain || !visited_.insert(&ruleset).second) return;
     path_.push_back(&ruleset);
     for (const Rule& rule : ruleset.rules) {
       const document::Value* id = executed_id(rule);
@@ -162,6 +161,11 @@ const document::Value* executed_id(const Rule& rule) {
   const document::Value* parameters = rule.source.find("action_parameters");
   return rule.action == rules::Action::execute && parameters != nullptr ? parameters->find("id")
                                                                         : nullptr;
+}
+
+bool skips_own_ruleset(const Rule& skip) {
+  const document::Value* parameters = skip.source.find("action_parameters");
+  return parameters == nullptr || parameters->size() == 0 || parameters->find("ruleset") != nullptr;
 }
 
 std::string_view reference_name(const Ruleset& ruleset) {

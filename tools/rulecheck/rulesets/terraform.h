@@ -16,6 +16,8 @@ struct EmbeddedExpression {
   bool is_value = false;
 };
 
+inline bool is_terraform_source(std::string_view path) { return path.ends_with(".tf"); }
+
 std::vector<EmbeddedExpression> expressions_in_hcl(std::string_view file_text);
 
 void check_terraform_source(const std::string& file, std::string_view text,

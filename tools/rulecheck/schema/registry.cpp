@@ -79,9 +79,10 @@ Dialect dialect_from_vocabularies(const Value& vocabularies, const Location& whe
     constexpr std::string_view kStandard = "https://json-schema.org/draft/2020-12/vocab/";
     if (!vocabulary.name().starts_with(kStandard)) {
       if (!vocabulary.value.is_true()) continue;
-      throw Error(where,
-                  fmt::format("the vocabulary {} is required, and unknown", vocabulary.name()),
-                  "use the standard vocabularies of draft 2020-12");
+      throw Error(
+          where,
+          fmt::format("the vocabulary {} is required, and unknown", quote(vocabulary.name())),
+          "use the standard vocabularies of draft 2020-12");
     }
     const std::string_view name = vocabulary.name().substr(kStandard.size());
     dialect.validation |= name == "validation";
@@ -140,7 +141,7 @@ Dialect Registry::dialect_of(const Value& schema, const Resource& outer) {
   const Value* vocabularies = path.empty() ? nullptr : read(path).find("$vocabulary");
   if (vocabularies != nullptr)
     return dialect_from_vocabularies(*vocabularies, outer.where(*declared));
-  throw Error(outer.where(*declared), fmt::format("the dialect '{}' is not supported", uri),
+  throw Error(outer.where(*declared), fmt::format("the dialect {} is not supported", quote(uri)),
               "use draft 2020-12 or 7, or map a meta-schema built on 2020-12 with --schema-dir");
 }
 

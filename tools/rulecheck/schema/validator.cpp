@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "common/document/path.h"
 #include "tools/rulecheck/cells.h"
 #include "tools/rulecheck/schema/formats.h"
@@ -51,15 +52,16 @@ Violations Validator::run() & {
 void Validator::check_budget(const SchemaNode& node) {
   if (depth_ > kMaxSchemaDepth) {
     throw Error(node.where(),
-                fmt::format("the schema recurses past the limit of {} levels", kMaxSchemaDepth),
+                fmt::format("the schema recurses past the limit of {} levels",
+                            format_integer(kMaxSchemaDepth)),
                 "look for a \"$ref\" that leads back to itself without going into the value");
   }
   if (step_limit_ == kBaseSchemaSteps) step_limit_ += kSchemaStepsPerValue * values_in(root_);
   if (steps_ <= step_limit_) return;
-  throw Error(
-      node.where(),
-      fmt::format("the schema recurses past the limit of {} steps for this document", step_limit_),
-      "look for references that each apply the next one several times");
+  throw Error(node.where(),
+              fmt::format("the schema recurses past the limit of {} steps for this document",
+                          format_integer(step_limit_)),
+              "look for references that each apply the next one several times");
 }
 
 bool Validator::apply(const SchemaNode& node, const Visit& visit) {

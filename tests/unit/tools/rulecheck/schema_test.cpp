@@ -69,7 +69,7 @@ const std::vector<SchemaRow>& schema_rows() {
       {"a bad keyword", R"({"required":true})", "1", "\"required\" must be an array of strings"},
       {"the network", R"({"$ref":"https://example.com/s"})", "1",
        "no local file for the reference 'https://example.com/s'"},
-      {"a loop", R"({"$ref":"#"})", "1", "the schema recurses past the limit of 1500 levels"},
+      {"a loop", R"({"$ref":"#"})", "1", "the schema recurses past the limit of 1,500 levels"},
       {"draft 4", R"({"$schema":"http://json-schema.org/draft-04/schema#"})", "1",
        "the dialect 'http://json-schema.org/draft-04/schema' is not supported"},
   };
