@@ -1,7 +1,9 @@
-# Save as .github/workflows/rulecheck.yml, and set the repository variable EDGEUTILS_DEB to where
-# you keep the edgeutils package for Debian 12.
+# Save as .github/workflows/rulecheck.yml, and set the repository variable EDGEUTILS_DEB to the URL
+# where you keep the edgeutils package for Debian 12.
 name: rulecheck
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 permissions:
   contents: read
 jobs:
@@ -13,6 +15,7 @@ jobs:
         env:
           EDGEUTILS_DEB: ${{ vars.EDGEUTILS_DEB }}
         run: |
+          : "${EDGEUTILS_DEB:?set this repository variable to the URL of the package}"
           apt-get update
           apt-get install -y ca-certificates curl git
           curl -fsSL -o /tmp/edgeutils.deb "$EDGEUTILS_DEB"
@@ -21,6 +24,14 @@ jobs:
         with:
           fetch-depth: 2 # The merge commit, and the base branch as its first parent.
       - name: Check the configuration
+        env:
+          # Put this label on a pull request that means to drop a key, change a type or resize a list.
+          RESHAPE: ${{ contains(github.event.pull_request.labels.*.name, 'reshapes-config') }}
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          rulecheck --format github --previous-rev HEAD^ .
+          if [ "$RESHAPE" = true ]; then set -- --allow-finding key-vanished,type-changed,size-changed; fi
+          rulecheck --format github --previous-rev HEAD^ "$@" .
+      # Remove this step if the repository has no patterns.
+      - name: Check the patterns
+        if: ${{ !cancelled() }}
+        run: regexcost --format github .
