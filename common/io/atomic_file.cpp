@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "common/base/error.h"
+#include "common/io/directory.h"
 #include "common/io/path.h"
 
 namespace edgeutils {
@@ -56,8 +57,7 @@ void AtomicFile::commit() {
   if (temporary_.empty()) give_temporary_name();
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail("replace");
   temporary_.clear();
-  const Fd directory(open(parent_directory(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (directory && fsync(directory.get()) != 0 && errno != EINVAL) {
+  if (!sync_directory(parent_directory(target_))) {
     throw Error(path_, "replaced, but the directory cannot be synced: " + errno_text(errno),
                 "check the device; a crash may bring the old file back");
   }
