@@ -312,7 +312,8 @@ Network and database clients count wherever they stand. Another program counts
 if its status is relied on (*set -e*, *&&*, *|| exit*, a whole job), or if it feeds a
 program that is no text filter. With a redirect, it counts if the path is
 absolute; otherwise only if the failure is not handled, and the path is literal
-or named as configuration or a backup is being made.
+or named as configuration, or the program is a generator (*tar*, *python3*, a name
+with "dump", "backup", "gen" or "render").
 
 To silence a rule, put a comment on the line, or above the command, instruction or
 YAML value:
@@ -327,8 +328,9 @@ make | tee build.log  # pipesafe silence=hidden-failure
 Programs and temporary files are told by their names, so expect about half of the
 findings in a long script to be harmless. Sourced files, GitLab's *include* and
 *extends*, templates and a base image's own SHELL are not followed; in a script
-that sources a file, an unknown name may be a function, and counts only where its
-status is relied on or it overwrites an absolute path.
+that sources a file, an unknown name that is no generator's may be a function,
+and counts only in a pipeline whose status is relied on or that overwrites, or
+with a redirect to an absolute path.
 Options are tracked in the order of the text, through functions but not along
 branches. A zsh script is checked up to the first syntax that bash lacks. A file
 may have 16 MiB, nested 100 deep.

@@ -86,7 +86,7 @@ bool overwrite_matters(const Producer& producer, const Overwrite& overwrite,
   const bool handled =
       situation.status == StatusUse::tested || pipeline.next == Pipeline::Next::on_failure;
   if (handled) return false;
-  if (makes_backups(producer.name)) return true;
+  if (is_generator(producer.name)) return true;
   if (situation.survey->may_be_library_function(producer.name)) return false;
   return !overwrite.file.starts_with('$') || names_configuration(overwrite.file);
 }

@@ -268,10 +268,12 @@ bool is_filter(const Invocation& call) {
          is_perl_filter(call);
 }
 
-bool makes_backups(std::string_view program) {
+bool is_generator(std::string_view program) {
   const std::string name = to_lower(program);
-  return listed(name, "tar cpio rpm2cpio gpg") || name.ends_with("-save") ||
-         mentions(name, "dump") || mentions(name, "backup");
+  const bool backs_up = listed(name, "tar cpio rpm2cpio gpg") || name.ends_with("-save") ||
+                        mentions(name, "dump") || mentions(name, "backup");
+  return backs_up || listed(name, "python python3 ruby node php java make") ||
+         has_name_part(name, "gen generate generator render py rb js");
 }
 
 bool only_copies(std::string_view program) {

@@ -45,8 +45,8 @@ enum class Risk : std::uint8_t {
 // Only passes text on or shows it.
 [[nodiscard]] bool is_filter(const Invocation& call);
 [[nodiscard]] bool is_compressor(const Invocation& call);
-// tar, iptables-save, $BACKUP_PROG: what these write replaces the last backup.
-[[nodiscard]] bool makes_backups(std::string_view program);
+// tar, iptables-save, python3, render-config: what these write is meant to last.
+[[nodiscard]] bool is_generator(std::string_view program);
 // cat, gzip, zcat: the input is still there if these fail.
 [[nodiscard]] bool only_copies(std::string_view program);
 // Shows its input to a person, who also sees the producer fail.

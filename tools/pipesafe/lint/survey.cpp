@@ -117,7 +117,7 @@ const shell::Command* Survey::function(std::string_view name) const {
 }
 
 bool Survey::may_be_library_function(std::string_view name) const {
-  if (function(name) != nullptr || makes_backups(name) || only_copies(name)) return false;
+  if (function(name) != nullptr || is_generator(name) || only_copies(name)) return false;
   return sources_files_ && name.find_first_of("-.") == std::string_view::npos;
 }
 

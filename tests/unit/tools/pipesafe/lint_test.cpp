@@ -147,6 +147,8 @@ TEST_CASE("an overwrite is found even under pipefail, with the line that fixes i
       {"curl -sS url > list || exit",
        "pipesafe run -o list -- curl -sS url  # give curl -f, or an HTTP error counts as success"},
       {"iptables-save > $rules", "pipesafe run -o $rules -- iptables-save"},
+      {". ./lib; python3 a.py > $dir/list", "pipesafe run -o $dir/list -- python3 a.py"},
+      {". ./lib; render_site > $out", "pipesafe run -o $out -- render_site"},
       {"gen > list.txt", "pipesafe run -o list.txt -- gen"},
       {"f=/srv/x; gen > $f || exit", "pipesafe run -o $f -- gen"},
       {"sed -e a f > /etc/x", "pipesafe run -o /etc/x -- sed -e a f"},
