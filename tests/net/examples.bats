@@ -1,20 +1,9 @@
-# Runs the shell examples of the README and the manual as they are printed, on a server in a network
-# namespace whose directory holds the files that they name.
+# Runs the shell examples of the README and the manual as they are printed.
 
 setup() {
-  load lib
-  net_setup
-  net_hosts client server
-  net_veth client eth0 server eth0
-  net_address server eth0 10.0.0.1/24 192.0.2.2/28
-  mkdir -m 777 "$BATS_TEST_TMPDIR/home" "$BATS_TEST_TMPDIR/blocks"
-  cd "$BATS_TEST_TMPDIR/home" || return
-  export PIPESAFE_STATE_DIR=$PWD/state
-  fpscan-traffic --snap 128 users:1000:0:10 udp-1240:4000:2:8 ntp:2000:6:4 >flood.pcap
-  fpscan-traffic --snap 128 users:1000:0:10 | tee quiet.pcap >ordinary.pcap
-  seq -f '198.51.100.%g - - [20/Jun/2024:17:47:05 +0000] "GET /a?b HTTP/1.1" 200 9 "-" "curl"' 50 >access.log
-  echo '{"rules": [{"id": "admin", "action": "block", "expression": "http.request.uri.path == \"/admin\""}]}' |
-    tee waf.json >live.json
+  load examples.bash
+  examples_setup
+  mkdir ../blocks
 }
 
 teardown() { net_teardown; }
@@ -31,22 +20,13 @@ split_blocks() {
     inside { text = text $0 "\n" }' "$ROOT/$1"
 }
 
-# An example that never ends must still be running, without an error, after two seconds.
-run_block() {
-  local status=0 expected=0 limit=120
-  if grep -qE 'tail -F|--watch|--sflow|watch --values' "$1"; then expected=124 limit=2; fi
-  on server timeout "$limit" bash -e "$1" >../output 2>&1 </dev/null 3>&- || status=$?
-  cat "$1" ../output
-  [ "$status" -eq "$expected" ] && ! grep -q ': error:\|not found' ../output
-}
-
 # examples_of FILE COUNT: a function before_N, if there is one, prepares for the Nth block.
 examples_of() {
   local number
   split_blocks "$1"
   for ((number = 1; number <= $2; number++)); do
     if declare -F "before_$number" >/dev/null; then "before_$number"; fi
-    run_block "../blocks/$number"
+    run_example "../blocks/$number"
   done
   [ ! -e "../blocks/$number" ]
 }
@@ -67,8 +47,7 @@ examples_of() {
 }
 
 @test "fpscan(1)" {
-  cp flood.pcap arriving.pcap
-  start_on client tcpreplay -q -i eth0 --pps 50000 --loop 10 arriving.pcap >/dev/null
+  start_flood
   chmod 666 flood.pcap
   cp access.log access.log.1
   examples_of man/fpscan.1.scd 5
@@ -127,10 +106,8 @@ examples_of() {
   export QSREPLAY_DB=store
   # shellcheck disable=SC2317 # examples_of calls it.
   before_3() {
-    start_on server nats-server --jetstream --store_dir nats --addr 127.0.0.1 2>/dev/null
-    eventually listening server 4222
+    start_nats
     start_on server qsreplay serve --nats nats://127.0.0.1:4222
-    sed -i 's|//hub:|//127.0.0.1:|' ../blocks/3
     QSREPLAY_DB=edge
   }
   examples_of man/qsreplay.1.scd 3
