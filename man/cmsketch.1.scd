@@ -113,11 +113,11 @@ or the time are skipped, and reported on standard error.
 Prints _count_ TAB _key_, highest first and ties by key; with *--bounds*,
 _count_ TAB _lower_ TAB _upper_ TAB _key_. A newline in a key is written as
 *\\n*. A terminal gets a table with shares and bars. *--format json* prints one
-object per row, with *key*, *count*, *lower*, *upper* and *share*, and *key_hex*
+object per row, with *key*, *count*, *lower*, *upper* and *share*, and *key_base64*
 if the key is not UTF-8.
 
-With fewer than 4,096 distinct keys, every count is exact. Beyond that, the
-heaviest keys are counted exactly from the moment they stand out, and the rest
+With fewer than 4,096 distinct keys, of up to 192 bytes on average, every count
+is exact. Beyond that, the heaviest keys are counted exactly from the moment they stand out, and the rest
 share a count-min sketch. The count printed is what was certainly seen, so it
 equals the lower bound; the true count is never above the upper bound. A row is
 left out, with a note, unless it is certainly above every key that is no longer
@@ -155,11 +155,12 @@ Interrupting a stream, as with Ctrl-C, prints the counts so far.
 	As above.
 ; end generated
 
-Prints _count_ TAB _key_ (JSON adds *time*) as soon as a key has more than
+Prints _count_ TAB _key_ as soon as a key has more than
 *--over* within one *--window*, and not again until it has stayed under the
 limit for *--hold*. Only lines that had this very key are counted, so no
 collision can accuse a client. The window moves in hundredths: a key that is
-over the limit only in the last 1% of a window may pass.
+over the limit only in the last 1% of a window may pass. A terminal gets the time
+in front; JSON has *key*, *count* and *time*, and *key_base64* as for *top*.
 
 Without *--time*, a line counts when it is read. Lines that a server buffers, or
 that queue in a pipe, then arrive together and look like a burst: use *--time*
@@ -230,7 +231,8 @@ into it. *top --sketch*, *query* and *info* add up their input in the same way.
 ; end generated
 
 Prints rows as *top* does, but the count is the upper bound: never below the
-truth. In a sketch built with *--prefix*, an address stands for its prefix.
+truth. In a sketch built with *--prefix*, an address stands for its prefix. JSON
+has no *share*.
 
 # INFO
 
@@ -241,7 +243,26 @@ truth. In a sketch built with *--prefix*, an address stands for its prefix.
 
 Shows the size, the total, the number of distinct keys (beyond 4,096 an
 estimate, with a standard error of 1.6%), and the error bound: no count from
-*query* or *top* is off by more than that.
+*query* or *top* is off by more than that. In JSON:
+
+*format*, *bytes*
+	The version and size of the stored sketch.
+
+*key*, *weighted*
+	The options that chose the key, and whether counts are sums of *--weight*.
+
+*sources*, *total*, *skipped*, *distinct*
+	Built sketches in the sum, the sum of all counts, lines skipped, and distinct
+	keys. A key whose weights are all 0 may go uncounted.
+
+*width*, *depth*, *candidates*, *memory_bytes*
+	Counters in a row, rows, keys that are followed, and the most memory needed.
+
+*max_error*
+	The error bound.
+
+*error*, *confidence*
+	What the size alone promises, as shares: see SIZE.
 
 # SIZE
 

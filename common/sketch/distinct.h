@@ -28,7 +28,6 @@ class DistinctCounter {
   // Adding a hash that shares a bit with this mask would change nothing, now or later.
   [[nodiscard]] std::uint32_t filter() const;
   void merge(const DistinctCounter& other);
-  void clear() { registers_.fill(0); }
 
   // Each is at most kMaxRank.
   [[nodiscard]] std::span<const std::uint8_t> registers() const { return registers_; }

@@ -274,8 +274,6 @@ void HeavyHitters::merge(const HeavyHitters& other) {
   if (candidates() >= capacity_ || key_bytes_ > key_budget_) evict();
 }
 
-void HeavyHitters::clear() { *this = HeavyHitters(shape()); }
-
 Bounds HeavyHitters::bounds_at(std::size_t at) const {
   return {tallies_[at].seen, saturating_add(tallies_[at].seen, keys_[at].unseen)};
 }

@@ -60,7 +60,6 @@ class HeavyHitters {
            std::span<const std::uint64_t> weights = {});
 
   void merge(const HeavyHitters& other);  // Of the same width and depth.
-  void clear();
   // Saves a little time where distinct() will not be asked.
   void stop_counting_distinct() { counts_distinct_ = false; }
 

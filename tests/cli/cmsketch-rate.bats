@@ -67,6 +67,7 @@ blocked() {
   contains "$stderr" "--force=clock"
   run -0 cmsketch rate -f 1 --over 2 --format ruleset --force=clock log
   contains "$output" 192.0.2.1
+  run -2 cmsketch rate -f 1 --time 4 --over 2 --format ruleset --name '' log
   run -2 --separate-stderr cmsketch rate -f 1 --over 2 --format ruleset </dev/null
   [ "$output" = "" ]
 }

@@ -69,7 +69,7 @@ sorted_top() {
 
 @test "keys stay text: in JSON, in a table, and with a newline" {
   run -0 cmsketch top --format json < <(printf 'a\xff\n')
-  [ "$(jq -c '[.key_hex, .count, .lower, .upper, .share]' <<<"$output")" = '["61ff",1,1,1,1]' ]
+  [ "$(jq -c '[.key_base64, .count, .lower, .upper, .share]' <<<"$output")" = '["Yf8=",1,1,1,1]' ]
   run -0 cmsketch top --format table < <(printf '\e[2Jx\n')
   contains "$output" '\x1b[2Jx'
   contains "$output" '100'
@@ -104,7 +104,7 @@ sorted_top() {
   cmsketch merge --expect 3 -o all.cms two.cms part01.cms
   run -0 cmsketch info --format json all.cms
   jq -e --argjson truth "$(sort -u keys | wc -l)" \
-    '.total == 150000 and .sources == 3 and (.distinct / $truth - 1 | fabs) < 0.05' <<<"$output"
+    '.format == 1 and .total == 150000 and .sources == 3 and (.distinct / $truth - 1 | fabs) < 0.05' <<<"$output"
   LC_ALL=C sort keys | uniq -c >truth
   awk '{ print $2 }' truth | cmsketch query --bounds all.cms | paste truth - |
     awk '$2 != $6 || $3 < $1 || $4 > $1 { exit 1 }'

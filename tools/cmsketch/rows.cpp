@@ -1,5 +1,6 @@
 #include "tools/cmsketch/rows.h"
 
+#include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "common/io/output.h"
 
@@ -15,11 +16,7 @@ void print_text_row(std::string_view key, std::uint64_t count, const Bounds* bou
 JsonWriter begin_json_row(std::string_view key, std::uint64_t count) {
   JsonWriter json;
   json.begin_object().member("key", key);
-  if (!is_utf8(key)) {
-    std::string hex;
-    for (const char byte : key) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    json.member("key_hex", hex);
-  }
+  if (!is_utf8(key)) json.member("key_base64", encode_base64(key));
   json.member("count", count);
   return json;
 }

@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::size_t kMinWidth = 64;
 constexpr std::size_t kCandidatesPerRow = 8;
-constexpr std::uint64_t kBytesPerCandidate = 284;  // Of which 192 for the key.
 
 std::size_t depth_for(double confidence) {
   const double depth = std::ceil(-std::log1p(-confidence));

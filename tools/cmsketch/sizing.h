@@ -9,6 +9,7 @@ namespace edgeutils::cmsketch {
 
 inline constexpr std::size_t kMaxWidth = std::size_t{1} << 26U;
 inline constexpr std::size_t kMaxCandidates = HeavyHitters::kMaxCandidates;
+inline constexpr std::uint64_t kBytesPerCandidate = 284;  // Of which 192 for the key.
 inline constexpr std::size_t kMaxRows = 100'000;
 
 struct SizeOptions {

@@ -13,12 +13,9 @@
 namespace edgeutils::cmsketch {
 namespace {
 
-constexpr std::string_view kMagic =
-    "\x89"
-    "CMS\r\n\x1a\n";
 constexpr std::size_t kVersionBytes = 4;
 constexpr std::size_t kWordBytes = 8;
-constexpr std::size_t kHeaderBytes = kMagic.size() + kVersionBytes + kWordBytes;
+constexpr std::size_t kHeaderBytes = kSketchMagic.size() + kVersionBytes + kWordBytes;
 constexpr std::uint64_t kWeightedFlag = 1;
 constexpr std::uint64_t kPrefixFlag = 2;
 
@@ -169,7 +166,7 @@ std::string encode_sketch(const Summary& summary) {
     put_number(body, hitter.count.upper - hitter.count.lower);
   }
 
-  std::string bytes(kMagic);
+  std::string bytes(kSketchMagic);
   put_fixed(bytes, kSketchVersion, kVersionBytes);
   put_fixed(bytes, body.size(), kWordBytes);
   bytes += body;
@@ -185,12 +182,12 @@ std::optional<Summary> read_sketch(Input& input, const Location& where) {
   };
   append_from(input, bytes, kHeaderBytes);
   if (bytes.empty()) return std::nullopt;
-  if (!kMagic.starts_with(std::string_view(bytes).substr(0, kMagic.size()))) {
+  if (!kSketchMagic.starts_with(std::string_view(bytes).substr(0, kSketchMagic.size()))) {
     throw Error(where, "not a sketch: it starts with " + quote(bytes),
                 "give the output of 'cmsketch build' or 'cmsketch merge', with no text around it");
   }
   if (bytes.size() < kHeaderBytes) refuse_cut();
-  const std::uint64_t version = get_fixed(bytes.substr(kMagic.size(), kVersionBytes));
+  const std::uint64_t version = get_fixed(bytes.substr(kSketchMagic.size(), kVersionBytes));
   if (version != kSketchVersion) {
     throw Error(where, fmt::format("unknown sketch format version {}", version),
                 fmt::format("this cmsketch reads version {}; use a newer one", kSketchVersion));

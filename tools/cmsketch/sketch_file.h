@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/io/input.h"
@@ -10,6 +11,9 @@
 // The file format of cmsketch(5).
 namespace edgeutils::cmsketch {
 
+inline constexpr std::string_view kSketchMagic =
+    "\x89"
+    "CMS\r\n\x1a\n";
 inline constexpr std::uint32_t kSketchVersion = 1;
 
 std::string encode_sketch(const Summary& summary);

@@ -99,12 +99,12 @@ Exit run_info(const InfoOptions& options) {
   const std::size_t bytes = encode_sketch(summary).size();
   if (options.format == Format::json) {
     JsonWriter json;
-    json.begin_object().member("version", kSketchVersion).member("key", summary.key);
+    json.begin_object().member("format", kSketchVersion).member("key", summary.key);
     json.member("weighted", summary.weighted).member("sources", summary.sources);
     json.member("total", counts.total()).member("skipped", summary.skipped);
     json.member("distinct", summary.distinct_keys()).member("candidates", counts.candidates());
     json.member("width", shape.width).member("depth", shape.depth).member("bytes", bytes);
-    json.member("memory", memory_of(shape)).member("max_error", counts.noise());
+    json.member("memory_bytes", memory_of(shape)).member("max_error", counts.noise());
     json.member("error", error_of(shape)).member("confidence", confidence_of(shape));
     out::line(json.end_object().text());
     return Exit::ok;
@@ -112,7 +112,7 @@ Exit run_info(const InfoOptions& options) {
   const auto show = [](std::string_view name, const std::string& value) {
     out::print("{:<15}{}\n", name, printable(value));
   };
-  show("version", std::to_string(kSketchVersion));
+  show("format", std::to_string(kSketchVersion));
   show("key", summary.key);
   show("sources", format_integer(summary.sources));
   show("total", format_integer(counts.total()) + (summary.weighted ? " in weight" : " lines"));

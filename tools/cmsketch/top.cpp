@@ -41,25 +41,32 @@ void print_table(const std::vector<Hitter>& rows, const Summary& summary, bool b
       Style::dim));
 }
 
+void print_json(const std::vector<Hitter>& rows, std::uint64_t total, bool timed) {
+  const std::string time = format_timestamp(wall_clock(), 3);
+  for (const auto& [key, hash, count] : rows) {
+    JsonWriter json = begin_json_row(key, count.lower);
+    json.member("lower", count.lower).member("upper", count.upper);
+    json.member("share", share_of(count.lower, total));
+    if (timed) json.member("time", time);
+    out::line(json.end_object().text());
+  }
+}
+
 void print_top(const Summary& summary, const TopOptions& options, Format format, bool last) {
   const HeavyHitters& counts = summary.counts;
   std::vector<Hitter> rows = counts.top(options.rows);
   const std::size_t left_out = std::erase_if(rows, [&](const Hitter& row) {
     return counts.noise() > 0 && row.count.lower <= counts.noise();
   });
-  const std::string time = format_timestamp(wall_clock(), 3);
   if (format == Format::table) {
     if (options.every) clear_screen();
     print_table(rows, summary, options.bounds);
-  }
-  for (const auto& [key, hash, count] : rows) {
-    if (format == Format::text) print_text_row(key, count.lower, options.bounds ? &count : nullptr);
-    if (format != Format::json) continue;
-    JsonWriter json = begin_json_row(key, count.lower);
-    json.member("lower", count.lower).member("upper", count.upper);
-    json.member("share", share_of(count.lower, counts.total()));
-    if (options.every) json.member("time", time);
-    out::line(json.end_object().text());
+  } else if (format == Format::json) {
+    print_json(rows, counts.total(), options.every.has_value());
+  } else {
+    for (const auto& [key, hash, count] : rows) {
+      print_text_row(key, count.lower, options.bounds ? &count : nullptr);
+    }
   }
   if (format == Format::text && !last) out::line("");
   out::flush();

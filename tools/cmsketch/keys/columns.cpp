@@ -132,7 +132,9 @@ class ColumnSplitter : public Splitter {
     if (!open_record_.empty()) {
       open_record_.append("\n").append(line);
       if (open_record_.size() > kMaxCsvRecord) refuse_open_quote();
-      if (std::count(line.begin(), line.end(), '"') == 0) return false;
+      // Only this line is read to see if the record ends: all of it each time would be quadratic.
+      record_.assign(1, '"').append(line);
+      if (!split_csv(record_, delimiter_, fields_, scratch_)) return false;
       record_ = std::exchange(open_record_, {});
       line = record_;
     }

@@ -70,22 +70,24 @@ void Extractor::skip(Fault fault, std::span<const std::string_view> lines, std::
 
 Batch Extractor::extract_plain(std::span<const std::string_view> lines) {
   const std::size_t field = plain_field_.value_or(0);
-  if (field == 0 &&
-      std::none_of(lines.begin(), lines.end(), [](auto line) { return line.empty(); })) {
-    lines_before_ += lines.size();
-    return {lines, {}, {}};
+  std::span<const std::string_view> keys = lines;
+  if (field != 0) {
+    nth_words(lines, field, keys_.data());
+    keys = std::span(keys_).first(lines.size());
   }
-  std::size_t size = 0;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view key = field == 0 ? lines[i] : nth_word(lines[i], field);
-    if (key.empty()) {
-      skip(Fault::no_field, lines, i);
-    } else {
-      keys_[size++] = key;
+  if (std::any_of(keys.begin(), keys.end(), [](auto key) { return key.empty(); })) {
+    std::size_t size = 0;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (keys[i].empty()) {
+        skip(Fault::no_field, lines, i);
+      } else {
+        keys_[size++] = keys[i];
+      }
     }
+    keys = std::span(keys_).first(size);
   }
   lines_before_ += lines.size();
-  return {std::span(keys_).first(size), {}, {}};
+  return {keys, {}, {}};
 }
 
 Batch Extractor::extract(std::span<const std::string_view> lines) {

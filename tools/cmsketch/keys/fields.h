@@ -1,57 +1,20 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cstddef>
-#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "common/base/byte_mask.h"
 
 // Ways to cut a line into fields.
 namespace edgeutils::cmsketch {
 
 using Fields = std::vector<std::string_view>;
 
-// Calls `take(field)` for the fields between runs of blanks and tabs, until it gives false. Reads
-// up to 32 bytes past the line.
-template <typename Take>
-void for_each_word(std::string_view line, Take take) {
-  constexpr std::size_t kStep = 32;
-  constexpr std::uint64_t kAll = 0xffffffffU;
-  std::uint64_t blank_before = 1;
-  const char* start = nullptr;
-  for (std::size_t at = 0; at <= line.size(); at += kStep) {
-    const char* const block = line.data() + at;
-    const std::size_t left = line.size() - at;
-    const std::uint64_t blanks =
-        byte_mask<kStep, ' ', '\t'>(block) | (left < kStep ? (kAll << left) & kAll : 0);
-    for (std::uint64_t edges = (blanks ^ (blanks << 1U | blank_before)) & kAll; edges != 0;
-         edges &= edges - 1) {
-      const char* const edge = block + std::countr_zero(edges);
-      if (start != nullptr && !take(std::string_view(start, edge))) return;
-      start = start == nullptr ? edge : nullptr;
-    }
-    blank_before = blanks >> (kStep - 1);
-  }
-}
-
-// Field `number`, from 1, or nothing if the line is too short.
-inline std::string_view nth_word(std::string_view line, std::size_t number) {
-  if (number == 1) {
-    const auto end = std::min<std::size_t>(
-        line.size(), std::countr_zero(byte_mask<16, ' ', '\t'>(line.data()) | 1U << 16U));
-    if (end != 0 && end != 16) return {line.data(), end};  // Any IPv4 address.
-  }
-  std::string_view found;
-  for_each_word(line, [&](std::string_view word) {
-    if (--number == 0) found = word;
-    return number != 0;
-  });
-  return found;
-}
+// Writes field `number`, from 1, of each line to `words`; an empty one if the line is too short.
+// This and split_at_blanks read up to 32 bytes past a line.
+void nth_words(std::span<const std::string_view> lines, std::size_t number,
+               std::string_view* words);
 
 // Each of these replaces `fields`; the first two stop after `limit`.
 void split_at_blanks(std::string_view line, std::size_t limit, Fields& fields);

@@ -7,6 +7,7 @@
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
+#include "tools/cmsketch/sketch_file.h"
 
 namespace edgeutils::cmsketch {
 namespace {
@@ -31,6 +32,23 @@ constexpr std::array<FaultText, kFaultCount> kFaultTexts = {{
 
 // Empty lines and lines that a pattern passes over are no sign of a mistake.
 bool is_mistake(std::size_t fault) { return !kFaultTexts[fault].hint.empty(); }
+
+void check_first_line(std::string_view line, bool terminated, const Location& where) {
+  if (line == kSketchMagic.substr(0, kSketchMagic.find('\r'))) {
+    throw Error(where, "this is a sketch, not lines to count",
+                "read it with 'cmsketch top --sketch', or add it up with 'cmsketch merge'");
+  }
+  if (!terminated && line.find('\r') != std::string_view::npos) {
+    warn(where, "the input is one line, since a CR alone does not end a line",
+         "if it should, convert it with: tr '\\r' '\\n'");
+  }
+}
+
+// Negative if it is not known.
+double share_read(const Input& input) {
+  const std::optional<std::uint64_t> size = input.file_size();
+  return size ? static_cast<double>(input.file_position()) / static_cast<double>(*size + 1) : -1;
+}
 
 std::string describe_skipped(std::size_t fault, const Skipped& skipped) {
   std::string text =
@@ -63,17 +81,9 @@ std::optional<Batch> KeyReader::next(Duration timeout) {
     lines_.reset();
     return Batch{};
   }
-  if (lines_->line_number() == 1 && !lines_->terminated() &&
-      batch_[0].find('\r') != std::string_view::npos) {
-    warn(input_->name(), "the input is one line, since a CR alone does not end a line",
-         "if it should, convert it with: tr '\\r' '\\n'");
-  }
-  if (++batches_ % kBatchesPerProgress == 0 && from_disk()) {
-    progress_.update(keys_, static_cast<double>(input_->file_position()) /
-                                static_cast<double>(input_->file_size().value_or(0) + 1));
-  } else if (batches_ % kBatchesPerProgress == 0) {
-    progress_.update(keys_);
-  }
+  if (lines_->line_number() == size)
+    check_first_line(batch_[0], lines_->terminated() || size > 1, input_->name());
+  if (++batches_ % kBatchesPerProgress == 0) progress_.update(keys_, share_read(*input_));
   const Batch batch = extractor_.extract(std::span(batch_).first(size));
   keys_ += batch.keys.size();
   return batch;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "tools/cmsketch/keys/key_reader.h"
 #include "tools/cmsketch/rate/reporter.h"
@@ -47,6 +48,8 @@ void check_rate_options(const RateOptions& options) {
   if (options.hold && *options.hold < std::chrono::milliseconds(1)) {
     throw Error("--hold", "the hold is too short", "give 1ms or more");
   }
+  if (trim(options.name).empty())
+    throw Error("--name", "the name is empty", "give one, such as 'edge'");
   const std::optional<PrefixLengths>& prefix = options.keys.prefix;
   if (options.format == Format::ruleset && prefix && (prefix->v4 < 8 || prefix->v6 < 16)) {
     throw Error("--prefix", "one offender would block much of the internet",
@@ -113,7 +116,7 @@ Exit run_rate(const RateOptions& options) {
     note(
         fmt::format("too many keys to follow: counts of up to {} were forgotten, so an offender "
                     "may have been missed; a larger --memory sees further",
-                    counter.largest_loss()));
+                    format_integer(counter.largest_loss())));
   }
   return Exit::ok;
 }

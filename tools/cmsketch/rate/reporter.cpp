@@ -73,7 +73,9 @@ class RulesetReporter : public Reporter {
   void offend(std::string_view key, Timestamp time, std::uint64_t /*count*/) override {
     const std::optional<Prefix> offender = to_prefix(key);
     if (offender && !list_.offend(*offender, time) && !std::exchange(warned_, true)) {
-      warn({}, fmt::format("{} addresses are blocked, which is the limit", Blocklist::kMaxBlocked),
+      warn({},
+           fmt::format("{} addresses are blocked, which is the limit",
+                       format_integer(Blocklist::kMaxBlocked)),
            "further offenders wait for a release; --prefix 24,48 covers more with less");
     }
     print_change(time);

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "common/sketch/hash.h"
+#include "tools/cmsketch/sizing.h"
 
 namespace edgeutils::cmsketch {
 namespace {
 
 constexpr Duration kUsualLateness = std::chrono::seconds(5);
 constexpr std::int64_t kMaxLateWindows = 10;
-constexpr std::size_t kBudgetPerCandidate = 284;
 constexpr std::size_t kBytesPerHistory = 128;
 // On a quiet log, clearing a sketch for every window would cost more than all else.
 constexpr std::size_t kSmallestGeneration = 1024;
@@ -23,7 +23,7 @@ WindowCounter::WindowCounter(Duration window, std::uint64_t limit, const SketchS
       kept_ticks_(kTicksPerWindow + std::clamp(kUsualLateness / tick_length_, kTicksPerWindow,
                                                kMaxLateWindows * kTicksPerWindow)),
       limit_(limit),
-      budget_(shape.candidates * kBudgetPerCandidate),
+      budget_(shape.candidates * kBytesPerCandidate),
       current_(shape.width / 2, shape.depth),
       previous_(shape.width / 2, shape.depth) {}
 

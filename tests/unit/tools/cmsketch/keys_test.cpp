@@ -46,6 +46,11 @@ std::vector<KeyRow> key_rows() {
       {"runs of blanks", {.fields = "2"}, " \ta  b\nshort\n", "b|1"},
       {"a list and an open range", {.fields = "2,1,3-"}, "a b c  d\n", "b a c d|0"},
       {"an empty field is a key", {.fields = "2", .delimiter = "::"}, "a::::c\na\n", "|1"},
+      {"a sketch",
+       {},
+       "\x89"
+       "CMS\r\n\x1a\n",
+       "this is a sketch, not lines to count"},
       {"field 0", {.fields = "0"}, "", "'0' is not a field"},
       {"a name without a header", {.fields = "ip"}, "", "'ip' is not a field number"},
       {"CSV quotes, also over lines",
@@ -99,6 +104,14 @@ TEST_CASE("lines become keys") {
   }
 }
 
+TEST_CASE("a CSV field of very many lines with quotes is read, or refused at the limit") {
+  std::string record = "\"";
+  for (int line = 0; line < 300'000; ++line) record += "\"\"\n";
+  const KeyOptions second_field{.fields = "2", .delimiter = ",", .csv = true};
+  CHECK(keys_of(record + "\",key\n", second_field) == "key|0");
+  CHECK(keys_of(record + record.substr(1), second_field).starts_with("a quote is never closed"));
+}
+
 TEST_CASE("mutated lines give keys or a message") {
   for (const KeyRow& row : key_rows()) {
     for (std::uint64_t seed = 0; seed < 25 && !row.text.empty(); ++seed) {
@@ -118,8 +131,11 @@ TEST_CASE("vectorised splitting agrees with the plain kind") {
     split_at_blanks(line, SIZE_MAX, fields);
     REQUIRE(fields == split_words(line));
     fields.resize(3);
-    REQUIRE(nth_word(line, 1) == fields[0]);
-    REQUIRE(nth_word(line, 3) == fields[2]);
+    for (const std::size_t number : {1, 3}) {
+      std::string_view word;
+      nth_words({&line, 1}, number, &word);
+      REQUIRE(word == fields[number - 1]);
+    }
   }
 }
 
