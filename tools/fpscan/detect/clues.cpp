@@ -54,7 +54,8 @@ double value_prior(Field field, std::uint32_t value, bool tcp) {
 }
 
 double condition_prior(const Condition& condition, std::optional<std::uint8_t> protocol) {
-  if (condition.is_range) return condition.field == Field::length ? 0.15 : 1;
+  if (condition.is_range && condition.field == Field::length) return 0.15;
+  if (condition.is_range) return condition.values[0] > kHighestUsualTtl ? 0.02 : 1;
   double prior = 0;
   for (const std::uint32_t value : condition.values) {
     prior += value_prior(condition.field, value, protocol == packet::kProtocolTcp);
@@ -148,7 +149,8 @@ void Clues::add_sources(const Bitset& focus) {
     sources_.push_back(Prefix::of(source, source.bits()));
     listed += entry.weight;
   }
-  if (listed < total / 2) return;
+  // A list of some of a botnet would only cut one vector into several.
+  if (listed < (purpose_ == Purpose::identify ? 0.9 : 0.5) * total) return;
   std::sort(sources_.begin(), sources_.end());
   items_.push_back({.field = kFieldCount,
                     .members = scene_.select(among_, sources_),
@@ -221,6 +223,8 @@ std::optional<Condition> shared_range(const Scene& scene, const Bitset& among, F
   const std::int64_t first = std::max<std::int64_t>(value(low) - margin, 0);
   const std::int64_t last =
       std::min<std::int64_t>(value(high) + margin, field == Field::ttl ? 255 : 65535);
+  if (field == Field::ttl && first > kHighestUsualTtl)
+    return Condition{field, {kHighestUsualTtl + 1, 255}, true};
   if (first >= last || (field == Field::length && first < 200 && last - first > 1000)) {
     return std::nullopt;
   }

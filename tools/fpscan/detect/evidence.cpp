@@ -81,7 +81,7 @@ Report describe(std::span<const FloodVector> vectors, std::span<const Sample> sa
       sources.add(sample.source_hash, sample.weight, i);
       // The packets of one run came into the sample together.
       const std::uint64_t draw = sample.presampled ? i : sample.flow + sample.priority;
-      if (draws.entries()[draws.add(draw)].count == 1) draws_by_source.add(sample.source_hash);
+      if (draws.add_is_first(draw)) draws_by_source.add(sample.source_hash);
     }
     finding.evidence.share = vector.traits.packets / total;
     finding.evidence.sources =

@@ -52,6 +52,9 @@ struct Condition {
   bool is_range = false;
 };
 
+// Users' systems start at 64 or 128, and many flood tools at 255.
+inline constexpr std::uint32_t kHighestUsualTtl = 128;
+
 // Protocols that hosts on the internet have everyday uses for.
 bool is_everyday_protocol(std::uint8_t protocol);
 

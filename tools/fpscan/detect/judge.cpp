@@ -63,6 +63,11 @@ bool is_massed(const Measured& group) {
   return is_lone_blast(group);
 }
 
+// Open connections that have little to say show one segment each.
+bool could_be_idle_users(const Traits& traits) {
+  return traits.mid_stream > 0.9 && traits.from_tcp_stack > 0.5 && !traits.one_window;
+}
+
 // In sampled traffic users' flows show one packet each too, so being alone proves nothing.
 bool shows_one_sender(const Measured& group) {
   const Fingerprint& fingerprint = group.candidate.fingerprint;
@@ -139,7 +144,8 @@ bool has_flood_shape(const Measured& group, bool has_baseline) {
   if (traits.samples < kFewestSamples || is_growth(traits) || !is_massed(group)) return false;
   if (group.of_lookups) return is_lookup_flood(group, has_baseline);
   if (traits.relatives_per_packet > 4) return false;
-  const bool behaviour_seen = traits.presampled < 0.5 || traits.samples >= 16 * traits.flows;
+  const bool behaviour_seen = (traits.presampled < 0.5 && !could_be_idle_users(traits)) ||
+                              traits.samples >= 16 * traits.flows;
   return behaviour_seen || is_new_crowd(traits, has_baseline) ||
          (traits.samples >= (has_baseline ? kFewestSamples : 3 * kFewestSamples) &&
           shows_one_sender(group));

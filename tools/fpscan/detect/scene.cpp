@@ -6,6 +6,7 @@ namespace edgeutils::fpscan {
 namespace {
 
 constexpr std::size_t kSmallestBaseline = 100;
+constexpr std::size_t kFetchAhead = 16;
 
 bool within_any(std::span<const Prefix> prefixes, const IpAddress& address) {
   return std::any_of(prefixes.begin(), prefixes.end(),
@@ -51,11 +52,15 @@ Bitset Scene::with_role(Role role) const {
   return live_.filtered([&](std::size_t i) { return samples_[i]->role == role; });
 }
 
-const Scene::Column& Scene::column(Field field) const {
+[[gnu::flatten]] const Scene::Column& Scene::column(Field field) const {
   Column& column = columns_[static_cast<int>(field)];
   if (column.values.size() != size()) {
     column.values.resize(size());
     column.present = Bitset::where(size(), [&](std::size_t i) {
+      // The samples outgrow the cache, and each is two lines of it.
+      const Sample* ahead = samples_[std::min(i + kFetchAhead, size() - 1)];
+      __builtin_prefetch(&ahead->length);
+      __builtin_prefetch(&ahead->transport);
       const auto value = value_of(*samples_[i], field);
       column.values[i] = value.value_or(0);
       return value.has_value();
@@ -89,9 +94,16 @@ Bitset Scene::select(const Bitset& among, const Fingerprint& fingerprint) const 
 }
 
 Tally Scene::tally(const Bitset& among, Field field) const {
+  const std::size_t count = among.count();
+  Tally result(count);
+  if (count < size() / 8) {  // Too few to be worth filling a column.
+    among.for_each([&](std::size_t i) {
+      if (const auto value = value_of(*samples_[i], field)) result.add(*value, weights_[i], i);
+    });
+    return result;
+  }
   const Column& data = column(field);
   const Bitset counted = among & data.present;
-  Tally result(counted.count());
   counted.for_each([&](std::size_t i) { result.add(data.values[i], weights_[i], i); });
   return result;
 }

@@ -12,15 +12,15 @@ class Tally {
  public:
   struct Entry {
     std::uint64_t key = 0;
-    std::size_t count = 0;
     double weight = 0;
-    std::size_t last = 0;  // Whatever the latest add() passed, such as a sample's index.
+    std::uint32_t count = 0;
+    std::uint32_t last = 0;  // Whatever the latest add() passed, such as a sample's index.
   };
 
   explicit Tally(std::size_t most_keys);  // No more distinct keys than this may be added.
 
   // The key's number: its place in entries().
-  std::size_t add(std::uint64_t key, double weight = 1, std::size_t last = 0) {
+  [[gnu::flatten]] std::size_t add(std::uint64_t key, double weight = 1, std::size_t last = 0) {
     std::uint32_t& slot = slots_[find(key)];
     if (slot == 0) {
       entries_.push_back({.key = key});
@@ -32,6 +32,9 @@ class Tally {
     entry.last = last;
     return slot - 1;
   }
+
+  // Adds the key, and tells whether it was new.
+  bool add_is_first(std::uint64_t key) { return entries_[add(key)].count == 1; }
 
   [[nodiscard]] std::size_t count(std::uint64_t key) const {
     const std::uint32_t slot = slots_[find(key)];

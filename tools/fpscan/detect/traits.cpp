@@ -9,6 +9,11 @@
 namespace edgeutils::fpscan {
 namespace {
 
+bool is_from_tcp_stack(const Sample& sample) {
+  return sample.tcp_header_length > 20 && sample.ttl <= kHighestUsualTtl &&
+         (sample.dont_fragment || sample.source.is_v6);
+}
+
 void measure_members(const Scene& scene, const Bitset& members, Traits& traits) {
   traits.samples = members.count();
   traits.first_ns = std::numeric_limits<std::int64_t>::max();
@@ -26,6 +31,7 @@ void measure_members(const Scene& scene, const Bitset& members, Traits& traits) 
     contents.add(sample.content, sample.weight);
     if (sample.presampled) traits.presampled += sample.weight;
     if (sample.is_mid_stream()) traits.mid_stream += sample.weight;
+    if (is_from_tcp_stack(sample)) traits.from_tcp_stack += sample.weight;
     if (could_be_quic(sample)) quic += sample.weight;
     if (could_be_rtp(sample)) rtp += sample.weight;
   });
@@ -33,6 +39,7 @@ void measure_members(const Scene& scene, const Bitset& members, Traits& traits) 
   traits.sources = scene.tally_sources(members).entries().size();
   traits.presampled /= traits.packets;
   traits.mid_stream /= traits.packets;
+  traits.from_tcp_stack /= traits.packets;
   traits.quic_or_rtp = std::max(quic, rtp) / traits.packets;
   traits.repeated = contents.weight_of_heaviest(4) / traits.packets;
 }
@@ -92,7 +99,7 @@ Traits measure(const Scene& scene, const Candidate& candidate, double min_second
   const auto commonest = [&](Field field, std::size_t values) {
     return scene.tally(candidate.members, field).weight_of_heaviest(values) / traits.packets;
   };
-  if (traits.presampled > 0) {
+  if (traits.presampled > 0 || traits.mid_stream > 0) {
     traits.ports_scattered =
         commonest(Field::source_port, 2) < 0.25 && commonest(Field::destination_port, 2) < 0.25;
     traits.one_window = commonest(Field::tcp_window, 1) > 0.9;

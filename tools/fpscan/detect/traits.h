@@ -27,12 +27,13 @@ struct Traits {
   double presampled = 0;
   double repeated = 0;  // With one of the four commonest contents.
   double mid_stream = 0;
+  double from_tcp_stack = 0;  // With the options, TTL and DF that operating systems send.
   double quic_or_rtp = 0;  // That could be the one, or that could be the other, whichever is more.
   bool ports_scattered = false;  // No service at either end.
   bool one_window = false;
 
-  double relatives_per_packet =
-      0;                      // Packets of conversations that look like it, for each of its own.
+  // Packets of conversations that look like it, for each of its own.
+  double relatives_per_packet = 0;
   double baseline_share = 0;  // Of the baseline, what it matches.
   double matched_share = 0;   // Of the victim's traffic, what it matches; users' too.
 
