@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "common/document/huge_pages.h"
 #include "common/sketch/hash.h"
 
 namespace edgeutils::fpscan {
@@ -12,8 +13,8 @@ namespace {
 
 constexpr std::uint64_t kKeepAll = std::uint64_t{1} << 32;
 constexpr std::size_t kBatch = 64;
-constexpr std::uint64_t kFirstRunLength = 10;
-constexpr std::uint64_t kRunLength = 32;
+constexpr std::uint32_t kFirstRunLength = 10;
+constexpr std::uint32_t kRunLength = 32;
 // The sketch is cleared this often, which keeps its overcount well below the first run.
 constexpr std::uint64_t kPacketsPerEpoch = SmallCountMin::kMaxAdds;
 // A slow flow never leaves its first run. That run keeps its lot for several epochs, so that the
@@ -56,15 +57,22 @@ bool is_plain(const packet::Frame& frame) {
          packet::load_be32(&frame.bytes[12]) >> 8 == 0x080045;
 }
 
+constexpr std::array<std::uint32_t, 256> kPortsMaskByProtocol = [] {
+  std::array<std::uint32_t, 256> masks{};
+  masks[packet::kProtocolTcp] = masks[packet::kProtocolUdp] = UINT32_MAX;
+  return masks;
+}();
+
 // flow_of() for such a frame. It has no branch, since a mix of protocols defeats prediction.
 std::uint64_t flow_of_plain(const packet::Frame& frame) {
   using packet::load_native;
+  constexpr auto kFragmentBits =
+      std::bit_cast<std::uint16_t>(std::array<std::uint8_t, 2>{0x3f, 0xff});
   const std::uint8_t* ip = &frame.bytes[14];
-  const unsigned kind = (packet::load_be16(ip + 6) & 0x3fffU) << 8 | ip[9];
-  const unsigned by_ports = static_cast<unsigned>(kind == packet::kProtocolTcp) +
-                            static_cast<unsigned>(kind == packet::kProtocolUdp);
+  const std::uint32_t ports = load_native<std::uint32_t>(ip + 20) & kPortsMaskByProtocol[ip[9]];
+  const bool whole = (load_native<std::uint16_t>(ip + 6) & kFragmentBits) == 0;
   return hash_flow(load_native<std::uint32_t>(ip + 12), load_native<std::uint32_t>(ip + 16),
-                   load_native<std::uint32_t>(ip + 20) * by_ports, ip[9]);
+                   ports & -static_cast<std::uint32_t>(whole), ip[9]);
 }
 
 // Without the padding of a short Ethernet frame.
@@ -106,57 +114,65 @@ Sampler::Sampler(SamplerOptions options)
     : options_(std::move(options)), salt_(hash_word(1)), threshold_(kKeepAll) {}
 
 void Sampler::add(std::span<const packet::Frame> frames) {
-  for (std::size_t at = 0; at < frames.size(); at += kBatch) {
-    add_batch(frames.subspan(at, std::min(kBatch, frames.size() - at)));
+  while (!frames.empty()) {
+    const std::size_t count =
+        std::min<std::size_t>({frames.size(), kBatch, kPacketsPerEpoch - seen_in_epoch_});
+    add_batch(frames.first(count));
+    frames = frames.subspan(count);
+    seen_in_epoch_ += count;
+    if (seen_in_epoch_ == kPacketsPerEpoch) start_epoch();
   }
 }
 
 // In separate passes the processor overlaps the work on many packets, and the sketch's cache
-// misses.
-void Sampler::add_batch(std::span<const packet::Frame> frames) {
+// misses. Each works on copies of the members, which then stay in registers.
+[[gnu::flatten]] void Sampler::add_batch(std::span<const packet::Frame> frames) {
   std::array<std::uint64_t, kBatch> flows;
-  std::array<const packet::Frame*, kBatch> ip_frames;
-  std::size_t count = 0;
-  const bool tunnels = options_.unwrap == packet::Unwrap::tunnels;
-  Totals totals = totals_;
-  totals.frames += frames.size();
+  const bool plain_will_do = options_.unwrap != packet::Unwrap::tunnels;
+  std::uint64_t packets = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t* flow = flows.data();
   for (const packet::Frame& frame : frames) {
-    totals.packets += frame.sample_rate;
-    totals.bytes += std::uint64_t{frame.sample_rate} * frame.wire_length;
-    if (!tunnels && is_plain(frame)) {
-      flows[count] = flow_of_plain(frame);
-      ip_frames[count++] = &frame;
-    } else if (const auto view = packet::decode(frame.bytes, frame.link, options_.unwrap);
-               view.is_ip()) {
-      flows[count] = flow_of(view);
-      ip_frames[count++] = &frame;
+    packets += frame.sample_rate;
+    bytes += std::uint64_t{frame.sample_rate} * frame.wire_length;
+    if (plain_will_do && is_plain(frame)) [[likely]] {
+      *flow++ = flow_of_plain(frame);
     } else {
-      ++totals.not_ip;
-      if (!packet::is_supported(frame.link)) ++totals.unknown_link;
+      *flow++ = flow_of_any(frame);
     }
   }
-  totals_ = totals;
+  totals_.frames += frames.size();
+  totals_.packets += packets;
+  totals_.bytes += bytes;
 
-  for (std::size_t done = 0; done < count;) {
-    const std::size_t end = std::min<std::size_t>(count, done + kPacketsPerEpoch - seen_in_epoch_);
-    std::array<std::uint64_t, kBatch> numbers;
-    for (std::size_t i = done; i < end; ++i) numbers[i] = flow_sizes_.add(flows[i]);
-    for (std::size_t i = done; i < end; ++i) {
-      const std::uint64_t run = (numbers[i] + kRunLength - kFirstRunLength - 1) / kRunLength;
-      const std::uint64_t salt = slow_salt_ + run * salt_;
-      const std::uint64_t priority = mix(flows[i] ^ salt, kOddConstant) >> 32;
-      if (priority < threshold_) keep(*ip_frames[i], flows[i], priority);
-    }
-    seen_in_epoch_ += end - done;
-    if (seen_in_epoch_ == kPacketsPerEpoch) start_epoch();
-    done = end;
+  const std::uint64_t slow_salt = slow_salt_;
+  const std::uint64_t salt = salt_;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const std::uint32_t run =
+        (flow_sizes_.add(flows[i]) + kRunLength - kFirstRunLength - 1) / kRunLength;
+    const std::uint64_t priority = (flows[i] ^ (slow_salt + run * salt)) * kOddConstant >> 32;
+    if (priority < threshold_) [[unlikely]]
+      keep(frames[i], flows[i], priority);
   }
+}
+
+// Frames that are not IP are all one flow, which keep() passes over.
+[[gnu::noinline]] std::uint64_t Sampler::flow_of_any(const packet::Frame& frame) {
+  const packet::View view = packet::decode(frame.bytes, frame.link, options_.unwrap);
+  if (view.is_ip()) return flow_of(view);
+  ++totals_.not_ip;
+  if (!packet::is_supported(frame.link)) ++totals_.unknown_link;
+  return 0;
 }
 
 [[gnu::noinline]] void Sampler::keep(const packet::Frame& frame, std::uint64_t flow,
                                      std::uint32_t priority) {
   const packet::View view = packet::decode(frame.bytes, frame.link, options_.unwrap);
-  if (samples_.empty()) samples_.reserve(options_.capacity);
+  if (!view.is_ip()) return;
+  if (samples_.empty()) {
+    samples_.reserve(options_.capacity);
+    document::prefer_huge_pages(samples_.data(), options_.capacity * sizeof(Sample));
+  }
   Sample& sample = samples_.emplace_back();
   sample.time_ns = frame.time_ns;
   sample.flow = flow;

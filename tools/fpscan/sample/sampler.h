@@ -44,6 +44,7 @@ class Sampler {
 
  private:
   void add_batch(std::span<const packet::Frame> frames);
+  std::uint64_t flow_of_any(const packet::Frame& frame);
   void keep(const packet::Frame& frame, std::uint64_t flow, std::uint32_t priority);
   void thin();
   void start_epoch();
