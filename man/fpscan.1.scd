@@ -62,7 +62,7 @@ report as one page that loads nothing else.
 	Follow the input, and print the whole ruleset whenever it changes.
 
 *--hold DURATION*
-	Withdraw a rule after this much quiet (default 60s).
+	Withdraw a rule after this much quiet (default 1m).
 
 *-i, --interface IFACE*
 	Watch what this interface receives, through libpcap.
@@ -93,16 +93,21 @@ samples that were lost are made up for. For any other sampled capture give
 
 A capture that starts with sFlow version 5 datagrams is read as the packets that
 they sampled (raw Ethernet, IPv4 and IPv6 headers). *--sflow-from* forces this,
-and believes only those senders. A watcher that reads a pipe does it only with
+and believes only those senders; a capture with sFlow from others alone is an
+error. A watcher that reads a pipe does it only with
 *--sflow-from*, since that pipe may carry an attacker's packets. A sender's
 address can be forged too: keep the sFlow port off the internet.
 
 # WHAT COUNTS AS A FLOOD
 
-Flows that behave like conversations are traffic to spare: TCP whose sequence
-numbers advance, UDP that is answered, and one-way streams that keep a
-connection id or vary in size. So are lone DNS and NTP lookups, and all of the
-*--baseline*. The rest is mined for shared values of the protocol, ports, TCP
+Flows that behave like conversations are traffic to spare: TCP that completes
+a handshake or whose sequence numbers follow its payload, UDP that is answered,
+and one-way streams that keep a connection id, number their small packets, or vary
+in size (unless they are only large packets of noise or filler). So are small
+pings at up to five a second, lone DNS and NTP lookups (unless many servers give
+the same answer), and all of the *--baseline*.
+
+The rest is mined for shared values of the protocol, ports, TCP
 flags, ICMP type, fragmentation and length. Where those do not set the flood
 apart, rules also use the TCP window, header length and sequence number, the IP
 id, DF and TTL, the first 16 bytes of payload, and last of all a list of sources.
@@ -126,10 +131,11 @@ lasts (or 3%, with 25% of the bytes). It also has one of these shapes:
 |  DNS or NTP lookups, of one length or new since the baseline
 :  1,000
 
-In sampled traffic the group must also be more uniform than users are, or absent
-from the baseline. A group whose share has not grown much since the baseline is
-ordinary at any rate. Once there is a flood, related vectors down to 0.3% of it
-get rules too.
+In sampled traffic, and for lone TCP segments with timestamps, the group must
+also be more uniform than users are, or absent from the baseline. A group whose
+share has not grown much since the baseline is ordinary at any rate. Once there
+is a flood, related vectors down to 0.3% of it get rules too. A note says so if a
+flood gets no rule only because of *--min-pps*, *--min-bps* or the baseline.
 
 The victim is a host, or a prefix of up to /16 (IPv6: /32) when the flood is
 spread over one. Multicast and broadcast traffic has no victim.
@@ -152,8 +158,11 @@ A rule's *evidence* holds:
 	Of the vector, with rates over the time that it lasted; a pause counts for
 	at most 10 seconds.
 
+*requests*, *requests_per_second*
+	In place of those four, for an access log.
+
 *share*
-	Its part of all IP packets, from 0 to 1.
+	Its part of all IP packets or requests, from 0 to 1.
 
 *sources*
 	Its distinct source addresses.
@@ -196,7 +205,7 @@ A flood is 300 or more similar requests from clients that do not browse, that
 is, do not follow links from the pages that they load. Also, one of these holds:
 
 - They are five times as common, beside other traffic, as in the baseline or at other times in the log. This is the best evidence, so scan a log that starts before the flood.
-- There is no baseline, they are 15% of the log, and the site's other clients browse. A regular heavy client, such as an app, looks the same, so this comes with a warning.
+- There is no baseline, they are 15% of the log, and the site's other clients browse. An app's regular clients look the same, so this comes with a warning. One or two addresses are no flood on this ground below 50 requests a second.
 - There is nothing to compare them with, and they come at 50 a second from clients that each send many. This gets the warning too, and only ever a rate limit.
 
 Two things are no flood. A popular page: many clients with various browsers, a
@@ -219,8 +228,8 @@ wall clock.
 Above 32,768 requests (16,384 of a baseline, 512 a second when watching) the
 analysis uses a sample, and *sources* counts only the clients in it. One analysis
 finds at most 8 floods. A rule lists at most 64 values of a field, and looks at
-the first 256 bytes of each. Memory is about 30 MiB for a usual log, and up to
-about 150 MiB if every field of every line is that long.
+the first 256 bytes of each. If the values of a request add up to over 400 bytes
+on average, the sample holds fewer. Memory is under 64 MiB.
 
 # LIMITS
 
@@ -232,9 +241,19 @@ At most 8 victims, each with 2% of the capture or more; 24 vectors a victim; 32
 sources in a rule; 100 rules in a watcher; 1 MiB in a captured packet.
 
 A flood that completes handshakes or otherwise behaves as a conversation is not
-found in packets; scan the access log. A baseline that holds the flood hides it. XDP does not look
-inside MPLS, PPPoE or tunnels, so rules found there must be loaded where the
-packets arrive as plain IP.
+found in packets; scan the access log. Nor are bots that each send under 500 UDP
+packets a second from one port, in random sizes, if those are small or go to port
+443. A baseline that holds the flood hides it.
+XDP does not look inside MPLS, PPPoE or tunnels, so rules found there must be
+loaded where the packets arrive as plain IP.
+
+Some ordinary traffic has a flood's shape: many senders that are never answered
+and say much the same, as to a syslog, statsd or SNMP collector or through many
+GRE tunnels, and a name server that is mostly asked for one name. On such a host
+give a *--baseline* or an *--allow*.
+
+A rule for a flood of random IP protocols leaves out the 13 that hosts have
+everyday uses for, so about 5% of that flood passes.
 
 # EXIT STATUS
 

@@ -67,7 +67,6 @@ class LogReader {
   [[nodiscard]] std::size_t line_number() const { return lines_.line_number(); }
   [[nodiscard]] Location where() const { return lines_.where(); }
   [[nodiscard]] const Location& first_malformed_at() const { return first_malformed_at_; }
-  [[nodiscard]] const std::string& first_malformed() const { return first_malformed_; }
 
  private:
   void read_line();

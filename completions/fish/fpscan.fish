@@ -11,7 +11,7 @@ complete -c fpscan -l sample-rate -r -f -d 'The capture holds one packet in N, a
 complete -c fpscan -l min-pps -r -f -d 'A flood has at least this many packets a second, or --min-bps (with --watch and neither given, 1k); in a log, this many requests'
 complete -c fpscan -l min-bps -r -f -d 'A flood has at least this many bits a second, or --min-pps (with --watch and neither given, 10M)'
 complete -c fpscan -l watch -s w -d 'Follow the input, and print the whole ruleset whenever it changes'
-complete -c fpscan -l hold -r -f -d 'Withdraw a rule after this much quiet (default 60s)'
+complete -c fpscan -l hold -r -f -d 'Withdraw a rule after this much quiet (default 1m)'
 complete -c fpscan -l interface -s i -r -f -a '(__fish_print_interfaces)' -d 'Watch what this interface receives, through libpcap'
 complete -c fpscan -l sflow -r -f -d 'Watch the sFlow version 5 that arrives on this UDP port'
 complete -c fpscan -l sflow-from -r -f -d 'Believe sFlow only from these senders, also in a capture'

@@ -85,6 +85,22 @@ changes() {
   [ "$(<rules.json)" = "$none" ]
 }
 
+@test "one steady client is no flood, but the same in a burst is" {
+  for timing in spread burst; do
+    fpscan-requests path "$timing" 4000 1 <"$site" |
+      sed -E 's/^[^ ]+/192.0.2.9/; s/"[^"]*"$/"backend"/' | cat "$site" - >"$timing"
+  done
+  run -0 fpscan --exit-code spread
+  run -1 fpscan --exit-code burst
+}
+
+@test "the table's first command saves the rules" {
+  fpscan-requests path burst 4000 1 <"$site" | cat "$site" - >"it's.log"
+  run -0 --separate-stderr fpscan --format text "it's.log"
+  bash -c "${lines[-3]}"
+  contains "$(<rules.json)" /account/login
+}
+
 @test "a baseline lets a log of nothing but flood be blocked" {
   fpscan-requests query burst 4000 1 <"$site" >flood
   fpscan --baseline "$site" flood >rules.json

@@ -30,6 +30,21 @@ expressions() { jq -r '.rules[].expression'; }
   [ "$output" = '{"name":"edge","rules":[]}' ]
 }
 
+@test "a flood that a threshold or the baseline hides gets a note" {
+  run -0 --separate-stderr fpscan --min-pps 1M flood.pcap
+  [ "$output" = "$NO_RULES" ]
+  contains "$stderr" "no rule for UDP flood at 2.00k packets a second: it is below --min-pps"
+  run -0 --separate-stderr fpscan --baseline flood.pcap flood.pcap
+  [ "$output" = "$NO_RULES" ]
+  contains "$stderr" "the baseline holds the same traffic"
+}
+
+@test "an access log is no baseline for a capture" {
+  fpscan-requests site 5 5 >access.log
+  run -2 fpscan --baseline access.log flood.pcap
+  contains "$output" "access.log: error: this is an access log, where a capture is expected"
+}
+
 @test "a pipe, gzip and zstd give the file's answer" {
   expected=$(fpscan flood.pcap)
   [ "$(fpscan < <(cat flood.pcap))" = "$expected" ]
@@ -83,6 +98,7 @@ expressions() { jq -r '.rules[].expression'; }
   refused "bad filter 'port'" --allow-filter port flood.pcap
   refused "--sflow-from PREFIX" --sflow 127.0.0.1:6343
   refused "not an address and port" --sflow 6343 --sflow-from 127.0.0.1
+  refused "watch it with: fpscan -i lo" lo
   refused "add --watch" --hold 5s flood.pcap
   refused "a watch has no end" --watch --format html flood.pcap
   refused "both the baseline and the input" --baseline -
@@ -112,8 +128,8 @@ expressions() { jq -r '.rules[].expression'; }
   near_50k='.rules | length == 1 and (.[0].evidence.packets_per_second - 50000 | fabs) < 5000'
   fpscan --sample-rate 100 sampled.pcap | jq -e "$near_50k"
   fpscan sflow.pcap | jq -e "$near_50k"
-  run -0 --separate-stderr fpscan --sflow-from 198.51.100.0/24 sflow.pcap
-  [ "$output" = "$NO_RULES" ]
+  run -2 --separate-stderr fpscan --sflow-from 198.51.100.0/24 sflow.pcap
+  [ "$output" = "" ]
   contains "$stderr" "ignoring sFlow from 192.0.2.1"
 }
 

@@ -35,7 +35,7 @@ void declare_watch_options(Command& command, Options& options) {
   command.flag("-w,--watch", options.watch,
                "Follow the input, and print the whole ruleset whenever it changes");
   command.option("--hold", "DURATION", options.hold,
-                 "Withdraw a rule after this much quiet (default 60s)");
+                 "Withdraw a rule after this much quiet (default 1m)");
   command.option("-i,--interface", "IFACE", options.interface,
                  "Watch what this interface receives, through libpcap");
   command.option("--sflow", "ADDR:PORT", options.sflow,

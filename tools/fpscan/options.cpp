@@ -1,11 +1,13 @@
 #include "tools/fpscan/options.h"
 
+#include <net/if.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
 #include "common/base/text.h"
+#include "common/io/fd.h"
 #include "common/io/output.h"
 
 namespace edgeutils::fpscan {
@@ -19,6 +21,31 @@ std::string Options::ruleset_name() const {
 
 Format Options::output_format() const {
   return format.value_or(out::is_terminal() ? Format::text : Format::json);
+}
+
+std::string Options::command_line() const {
+  std::string command = inputs[0] == "-" ? "... | fpscan" : "fpscan";
+  const auto add = [&](std::string_view option, const std::string& value) {
+    command.append(" ").append(option).append(" ").append(shell_quote(value));
+  };
+  for (const std::string& path : baselines) add("--baseline", path);
+  for (const std::string& text : allow) add("--allow", text);
+  for (const std::string& text : allow_filters) add("--allow-filter", text);
+  for (const Prefix& prefix : sflow_from) add("--sflow-from", to_string(prefix));
+  if (name) add("--name", *name);
+  if (sample_rate != 1) add("--sample-rate", std::to_string(sample_rate));
+  if (min_pps) add("--min-pps", std::to_string(*min_pps));
+  if (min_bps) add("--min-bps", std::to_string(*min_bps));
+  if (!log_format.empty()) add("--log-format", log_format);
+  if (decap) command += " --decap";
+  for (const std::string& path : inputs) {
+    if (path != "-") command += " " + shell_quote(path.starts_with('-') ? "./" + path : path);
+  }
+  return command;
+}
+
+std::string Options::input_names() const {
+  return inputs.size() == 1 ? input_name(inputs[0]) : join(inputs, ", ");
 }
 
 void Options::check() const {
@@ -47,6 +74,10 @@ void Options::check() const {
   if (!is_live() && reads_stdin(inputs) && isatty(STDIN_FILENO) != 0) {
     throw Error("<stdin>", "the input is a terminal",
                 "name a capture, as in 'fpscan flood.pcap', or pipe one in; see 'fpscan --help'");
+  }
+  if (access(inputs[0].c_str(), F_OK) != 0 && if_nametoindex(inputs[0].c_str()) != 0) {
+    throw Error(inputs[0], "this is an interface, not a file",
+                "watch it with: fpscan -i " + shell_quote(inputs[0]));
   }
 }
 

@@ -18,6 +18,9 @@ struct Options {
   [[nodiscard]] Format output_format() const;
   [[nodiscard]] bool is_live() const { return interface || sflow; }
   [[nodiscard]] bool is_watching() const { return watch || is_live(); }
+  // The command that prints the same rules again. It starts with "... |" if this one read a pipe.
+  [[nodiscard]] std::string command_line() const;
+  [[nodiscard]] std::string input_names() const;
   // Throws if options contradict each other.
   void check() const;
 
@@ -41,6 +44,8 @@ struct Options {
   std::vector<Prefix> sflow_from;
 };
 
-inline constexpr Duration kDefaultHold = std::chrono::seconds(60);
+inline constexpr Duration kDefaultHold = std::chrono::minutes(1);
+inline constexpr const char* kScanApartHint =
+    "scan captures and logs apart, each with a baseline of its own kind";
 
 }  // namespace edgeutils::fpscan

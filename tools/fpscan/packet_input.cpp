@@ -7,6 +7,8 @@
 #include <memory>
 
 #include "common/base/text.h"
+#include "common/http/log_reader.h"
+#include "common/packet/capture_reader.h"
 #include "common/packet/ethernet.h"
 #include "common/rules/packet_subject.h"
 
@@ -41,8 +43,12 @@ class AllowList {
   std::vector<std::uint8_t> unwrapped_;
 };
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_integer(count), noun, count == 1 ? "" : "s");
+void read_one_capture(Feed& feed, Input& input) {
+  if (input.is_regular_file() && !packet::looks_like_capture(input.peek(4)) &&
+      http::looks_like_access_log(input.peek(4096))) {
+    throw Error(input.name(), "this is an access log, where a capture is expected", kScanApartHint);
+  }
+  feed.read_capture(input);
 }
 
 }  // namespace
@@ -64,14 +70,18 @@ FeedOptions feed_options(const Options& options) {
 }
 
 void read_captures(Feed& feed, Input& first, const std::vector<std::string>& paths) {
-  feed.read_capture(first);
+  read_one_capture(feed, first);
   for (std::size_t i = 1; i < paths.size(); ++i) {
     Input input(paths[i]);
-    feed.read_capture(input);
+    read_one_capture(feed, input);
   }
   if (feed.counts().frames == 0) {
     throw Error(first.name(), "the capture holds no packet",
                 "capture again, and check the interface and the filter");
+  }
+  if (feed.counts().untrusted > 0 && feed.counts().sflow_datagrams == 0) {
+    throw Error(first.name(), "the capture holds no sFlow from the given senders",
+                "name your agents with --sflow-from");
   }
 }
 
@@ -88,11 +98,11 @@ std::vector<Sample> read_baseline(const Options& options) {
 }
 
 std::string summary_of(const Totals& totals, const FeedCounts& counts, double seconds) {
-  std::string summary = counted(totals.packets, "packet") + ", " + format_size(totals.bytes);
+  std::string summary = plural(totals.packets, "packet") + ", " + format_size(totals.bytes);
   if (seconds > 0) summary += ", in " + format_duration(Duration(std::llround(seconds * 1e9)));
-  if (totals.packets != totals.frames) summary += ", from " + counted(totals.frames, "sample");
+  if (totals.packets != totals.frames) summary += ", from " + plural(totals.frames, "sample");
   if (counts.sflow_datagrams > 0)
-    summary += "; " + counted(counts.sflow_datagrams, "sFlow datagram");
+    summary += "; " + plural(counts.sflow_datagrams, "sFlow datagram");
   const auto mention = [&](std::uint64_t count, std::string_view what) {
     if (count > 0) summary += fmt::format("; {} {}", format_integer(count), what);
   };

@@ -1,8 +1,9 @@
 #include "tools/fpscan/scan.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "tools/fpscan/detect/detector.h"
 #include "tools/fpscan/detect/evidence.h"
@@ -11,27 +12,6 @@
 
 namespace edgeutils::fpscan {
 namespace {
-
-// The command that prints these rules again; one that read a pipe must be repeated by hand.
-std::string same_scan(const Options& options) {
-  std::string command = options.inputs[0] == "-" ? "... | fpscan" : "fpscan";
-  const auto add = [&](std::string_view option, const std::string& value) {
-    command.append(" ").append(option).append(" ").append(shell_quote(value));
-  };
-  for (const std::string& path : options.baselines) add("--baseline", path);
-  for (const std::string& text : options.allow) add("--allow", text);
-  for (const std::string& text : options.allow_filters) add("--allow-filter", text);
-  for (const Prefix& prefix : options.sflow_from) add("--sflow-from", to_string(prefix));
-  if (options.name) add("--name", *options.name);
-  if (options.sample_rate != 1) add("--sample-rate", std::to_string(options.sample_rate));
-  if (options.min_pps) add("--min-pps", std::to_string(*options.min_pps));
-  if (options.min_bps) add("--min-bps", std::to_string(*options.min_bps));
-  if (options.decap) command += " --decap";
-  for (const std::string& path : options.inputs) {
-    if (path != "-") command += " " + shell_quote(path.starts_with('-') ? "./" + path : path);
-  }
-  return command;
-}
 
 // For the cases where the answer is true but may mislead.
 void warn_of_blind_spots(const Options& options, const Location& where,
@@ -54,6 +34,21 @@ void warn_of_blind_spots(const Options& options, const Location& where,
   }
 }
 
+// "No flood" must not surprise someone who set a threshold too high, or gave the wrong baseline.
+void note_what_options_hide(const Options& options, std::span<const Sample> samples,
+                            std::span<const Sample> baseline) {
+  const auto explain = [&](std::span<const Sample> spared, std::string_view why) {
+    const std::vector<FloodVector> hidden = detect_floods(samples, spared, {});
+    if (hidden.empty()) return false;
+    note(fmt::format("no rule for {} at {} packets a second: {}", hidden[0].name,
+                     format_count(hidden[0].traits.packets_per_second()), why));
+    return true;
+  };
+  const bool has_threshold = options.min_pps || options.min_bps;
+  if (has_threshold && explain(baseline, "it is below --min-pps and --min-bps")) return;
+  if (!baseline.empty()) explain({}, "the baseline holds the same traffic");
+}
+
 }  // namespace
 
 Exit scan_packets(const Options& options, Input& first) {
@@ -68,12 +63,13 @@ Exit scan_packets(const Options& options, Input& first) {
   const std::vector<FloodVector> vectors =
       detect_floods(samples, baseline, {.thresholds = {options.min_pps, options.min_bps}});
   warn_of_blind_spots(options, first.name(), samples, vectors);
+  if (vectors.empty()) note_what_options_hide(options, samples, baseline);
 
   Report report = describe(vectors, samples, options.allow);
-  report.input = options.inputs.size() == 1 ? first.name() : join(options.inputs, ", ");
+  report.input = options.input_names();
   report.summary = summary_of(sampler.totals(), feed.counts(), report.seconds);
   report.allow_filters = options.allow_filters;
-  report.next_commands = {same_scan(options) + " | sudo xdpgen load IFACE  # drop the flood"};
+  report.next_commands = {options.command_line() + " | sudo xdpgen load IFACE  # drop the flood"};
   print_report(report, options.ruleset_name(), options.output_format());
   return options.exit_code && !vectors.empty() ? Exit::finding : Exit::ok;
 }

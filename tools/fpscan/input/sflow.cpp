@@ -82,7 +82,7 @@ bool read_sflow(packet::Bytes datagram, std::int64_t time_ns, std::vector<packet
   const std::uint32_t version = reader.word();
   const std::uint32_t address_type = reader.word();  // None, IPv4 or IPv6.
   if (version != 5 || address_type > 2) return false;
-  reader.skip_words(address_type * address_type);
+  reader.skip_words(address_type == 2 ? 4 : address_type);
   reader.skip_words(3);  // Sub-agent, sequence number and uptime.
   const std::uint32_t samples = reader.word();
   if (samples == 0 || samples > kMostSamples) return false;

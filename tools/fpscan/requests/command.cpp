@@ -65,8 +65,7 @@ struct LogVisitor {
 void read_log(Input& input, const Options& options, const LogVisitor& visitor,
               http::LogCounts& total) {
   if (packet::looks_like_capture(input.peek(4))) {
-    throw Error(input.name(), "this is a capture, where an access log is expected",
-                "scan captures and logs apart, each with a baseline of its own kind");
+    throw Error(input.name(), "this is a capture, where an access log is expected", kScanApartHint);
   }
   http::LogReader log(input, options.log_format);
   Progress progress("reading", "requests");
@@ -137,10 +136,10 @@ bool scan_logs(const Options& options, Input& first, Allowed& allowed) {
          "check the rule before you use it, or give an ordinary day's log with --baseline");
   }
   allowed.exclude_from(report.findings);
-  report.input = options.inputs.size() == 1 ? first.name() : join(options.inputs, ", ");
+  report.input = options.input_names();
   report.summary = summary;
   report.next_commands = {
-      "fpscan ... > rules.json  # the same command, to save the rules",
+      options.command_line() + " > rules.json  # save the rules",
       "rulecheck rules.json --traffic ORDINARY.log  # whom else would they hit?",
       "xdpgen emit nginx rules.json  # configuration that enforces them"};
   print_report(report, options.ruleset_name(), options.output_format());
@@ -172,8 +171,9 @@ void refuse_packet_options(const Options& options) {
                                     {options.min_bps.has_value(), "--min-bps"},
                                     {!options.allow_filters.empty(), "--allow-filter"},
                                     {!options.sflow_from.empty(), "--sflow-from"}}) {
-    if (given)
+    if (given) {
       throw Error(name, "this is for packets, and the input is an access log", "leave it out");
+    }
   }
 }
 

@@ -25,7 +25,7 @@ struct Condition {
 struct Fingerprint {
   [[nodiscard]] bool matches(const Sample& sample) const;
   [[nodiscard]] std::string expression() const;
-  [[nodiscard]] std::string name() const;  // "Flood of random queries"
+  [[nodiscard]] std::string name() const;  // "Random-query flood"
 
   std::vector<Condition> conditions;
 };

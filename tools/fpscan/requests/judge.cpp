@@ -72,11 +72,16 @@ std::optional<Ground> Judge::steady_ground(const Bitset& suspects, const Bitset&
                                            double per_second) const {
   const Scene& scene = *scene_;
   if (scene.share(suspects, open) < kSteadyShare) return std::nullopt;
+  // A monitor, or the site's own back end, perhaps as a pair.
+  const std::vector<ValueCount> clients = scene.histogram(Facet::client, suspects);
+  const double busiest_two =
+      (clients.empty() ? 0 : clients[0].weight) + (clients.size() < 2 ? 0 : clients[1].weight);
+  if (per_second < kHeavyRate && busiest_two >= 0.9 * scene.weight(suspects)) return std::nullopt;
   const Bitset others = open - suspects;
   if (others.count() >= kFewestToCompare && scene.share(scene.browsing(), others) >= 0.15) {
     return Ground::alien;
   }
-  const ValueCount client = typical(scene.histogram(Facet::client, suspects));
+  const ValueCount client = typical(clients);
   // All kinds of requests from each address: those are proxies, and a limit would hit everyone.
   const bool proxied =
       top_share(Facet::user_agent, suspects) < 0.5 && top_share(Facet::path, suspects) < 0.5;

@@ -34,8 +34,6 @@ class Judge {
   // that is `broad`, such as a host, is much of any log, so only a surge counts against it.
   [[nodiscard]] std::optional<Charge> examine(const Bitset& group, const Bitset& open,
                                               bool broad) const;
-  // A popular page, or a crawler.
-  [[nodiscard]] bool excuses(const Bitset& suspects, double per_second) const;
 
  private:
   struct Activity {
@@ -47,6 +45,8 @@ class Judge {
   [[nodiscard]] bool stands_out(const Bitset& group, const Bitset& now, const Bitset& before) const;
   [[nodiscard]] std::optional<Ground> steady_ground(const Bitset& suspects, const Bitset& open,
                                                     double per_second) const;
+  // A popular page, or a crawler.
+  [[nodiscard]] bool excuses(const Bitset& suspects, double per_second) const;
   [[nodiscard]] double top_share(Facet facet, const Bitset& set) const;
 
   const Scene* scene_;

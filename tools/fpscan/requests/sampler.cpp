@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t kClientSlots = 1U << 17U;
 constexpr std::size_t kMomentColumns = 1U << 14U;
-constexpr std::uint32_t kFastestPerson = 600;  // Requests a minute, with all of a page's parts.
+constexpr std::size_t kTextBytesPerSample = 400;  // On average; a usual request has 250.
+constexpr std::uint32_t kFastestPerson = 600;     // Requests a minute, with all of a page's parts.
 constexpr double kNoThreshold = std::numeric_limits<double>::infinity();
 
 // Not an image, a style sheet or the like.
@@ -38,7 +39,9 @@ RequestSampler::RequestSampler(std::size_t capacity)
     : capacity_(capacity),
       clients_(kClientSlots),
       moments_(kMomentColumns),
-      threshold_(kNoThreshold) {}
+      threshold_(kNoThreshold) {
+  heap_.reserve(capacity + 1);
+}
 
 std::uint64_t RequestSampler::follow_client(const http::Request& request, Duration time) {
   const std::uint64_t hash = hash_key(request[http::Field::client]);
@@ -84,11 +87,14 @@ void RequestSampler::add(const http::Request& request, Duration time) {
       heap_.emplace_back(Entry{priority, importance, client, requests_, Sample::of(request)});
   entry.sample.time = time;
   describe_client(entry);
+  text_bytes_ += entry.sample.text.size();
   std::push_heap(heap_.begin(), heap_.end(), lower);
-  if (heap_.size() <= capacity_) return;
-  std::pop_heap(heap_.begin(), heap_.end(), lower);
-  threshold_ = heap_.back().priority;
-  heap_.pop_back();
+  while (heap_.size() > capacity_ || text_bytes_ > capacity_ * kTextBytesPerSample) {
+    std::pop_heap(heap_.begin(), heap_.end(), lower);
+    threshold_ = heap_.back().priority;
+    text_bytes_ -= heap_.back().sample.text.size();
+    heap_.pop_back();
+  }
 }
 
 std::vector<Sample> RequestSampler::take() {
@@ -102,6 +108,7 @@ std::vector<Sample> RequestSampler::take() {
   }
   if (!heap_.empty()) moments_.clear();
   heap_.clear();
+  text_bytes_ = 0;
   threshold_ = kNoThreshold;
   return samples;
 }

@@ -13,6 +13,7 @@ namespace edgeutils::fpscan::requests {
 // around it. What a sample would hide, how each client behaves, is followed on every request.
 class RequestSampler {
  public:
+  // Holds fewer than `capacity` if their values are very long.
   explicit RequestSampler(std::size_t capacity);
 
   void add(const http::Request& request, Duration time);
@@ -44,6 +45,7 @@ class RequestSampler {
   std::vector<Client> clients_;  // By hash; a newcomer takes the place.
   CountMin moments_;
   std::vector<Entry> heap_;
+  std::size_t text_bytes_ = 0;  // Of the samples in heap_.
   double threshold_;
   std::uint64_t requests_ = 0;
 };

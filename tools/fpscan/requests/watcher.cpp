@@ -9,13 +9,11 @@ namespace edgeutils::fpscan::requests {
 namespace {
 
 constexpr Duration kSecond = std::chrono::seconds(1);
-constexpr Duration kRepeatEvery = std::chrono::seconds(5);
 constexpr Duration kLongestStep = std::chrono::minutes(1);
 constexpr std::size_t kSamplesPerSecond = 512;
 constexpr std::size_t kWindowSeconds = 10;
 constexpr std::size_t kLearntSamples = 4096;
 constexpr std::size_t kLessonsPerSecond = 32;
-constexpr std::size_t kMaxRequestRules = 100;
 
 double share_of_flood(const Fingerprint& fingerprint, const std::vector<std::size_t>& suspects,
                       const std::vector<Sample>& window) {
@@ -89,10 +87,8 @@ void RequestWatcher::close_second() {
     seconds_.clear();  // What is left of the flood must be neither learnt nor found again.
   }
   std::erase_if(rules_, [&](const Rule& rule) { return rule.hold.forgotten(now_); });
-  // Until a fresh watcher has seen a hold's worth of quiet, an earlier one's rules may be needed.
-  const bool due =
-      last_announcement_ ? now_ - *last_announcement_ >= kRepeatEvery : now_ >= options_.hold;
-  if (changed || due) announce(changed || !last_announcement_);
+  const Cadence::Turn turn = cadence_.take_turn(now_, changed);
+  if (turn != Cadence::Turn::silent) announce(turn == Cadence::Turn::news);
 }
 
 // Each second teaches at most a little, so a flood that goes unnoticed is slow to become ordinary.
@@ -148,7 +144,7 @@ bool RequestWatcher::note(const Flood& flood, const std::vector<Sample>& window)
   }
   if (uncovered.size() <= flood.suspects.size() / 50) return false;
   std::erase_if(rules_, [&](const Rule& rule) { return rule.finding.id == flood.finding.id; });
-  if (rules_.size() == kMaxRequestRules) {
+  if (rules_.size() == kMaxWatchRules) {
     rules_.erase(std::min_element(rules_.begin(), rules_.end(), [](const Rule& a, const Rule& b) {
       return a.hold.release_time() < b.hold.release_time();
     }));
@@ -159,7 +155,6 @@ bool RequestWatcher::note(const Flood& flood, const std::vector<Sample>& window)
 }
 
 void RequestWatcher::announce(bool changed) {
-  last_announcement_ = now_;
   std::vector<Finding> findings;
   for (const Rule& rule : rules_) {
     if (rule.active) findings.push_back(rule.finding);

@@ -8,6 +8,7 @@
 #include "common/time/hold.h"
 #include "tools/fpscan/requests/detector.h"
 #include "tools/fpscan/requests/sampler.h"
+#include "tools/fpscan/watch/cadence.h"
 
 namespace edgeutils::fpscan::requests {
 
@@ -62,7 +63,7 @@ class RequestWatcher {
   Duration second_end_ = std::chrono::seconds(1);
   Duration last_line_{};
   Duration idle_{};
-  std::optional<Duration> last_announcement_;
+  Cadence cadence_{options_.hold};
 };
 
 }  // namespace edgeutils::fpscan::requests

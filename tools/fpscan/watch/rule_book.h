@@ -7,10 +7,9 @@
 #include "common/base/units.h"
 #include "common/time/hold.h"
 #include "tools/fpscan/detect/detector.h"
+#include "tools/fpscan/watch/cadence.h"
 
 namespace edgeutils::fpscan {
-
-inline constexpr std::size_t kMaxWatchRules = 100;
 
 // The rules of a watcher. Each analysis describes a flood a little differently, so a rule stays as
 // it is for as long as it covers its vector, and then for the hold.

@@ -112,10 +112,10 @@ void Watcher::close_tick() {
   ticks_.push_back(sampler_.take());
   bool changed = !ticks_.back().empty() && analyse();
   changed = rules_.expire(now_) || changed;
-  // Until a fresh watcher has seen a hold's worth of quiet, an earlier one's rules may be needed.
-  const bool due =
-      last_announcement_ ? now_ - *last_announcement_ >= kRepeatInterval : now_ >= options_.hold;
-  if (changed || due) announce(changed || !last_announcement_);
+  const Cadence::Turn turn = cadence_.take_turn(now_, changed);
+  if (turn == Cadence::Turn::silent) return;
+  announce_({rules_.findings(), now_, input_epoch_ ? (*input_epoch_ + now_).count() : 0,
+             turn == Cadence::Turn::news});
 }
 
 std::vector<Sample> Watcher::recent_samples() const {
@@ -178,11 +178,6 @@ void Watcher::learn(std::vector<Sample> window, std::span<const FloodVector> wea
   });
   baseline_.offer(window, now_);
   next_lesson_ = now_ + kLesson;
-}
-
-void Watcher::announce(bool changed) {
-  last_announcement_ = now_;
-  announce_({rules_.findings(), now_, input_epoch_ ? (*input_epoch_ + now_).count() : 0, changed});
 }
 
 }  // namespace edgeutils::fpscan

@@ -14,7 +14,6 @@
 namespace edgeutils::fpscan {
 
 inline constexpr Duration kWatchTick = std::chrono::milliseconds(200);
-inline constexpr Duration kRepeatInterval = std::chrono::seconds(5);
 
 struct WatchOptions {
   SamplerOptions sampler;
@@ -53,7 +52,6 @@ class Watcher final : public FrameSink {
   [[nodiscard]] std::vector<Sample> recent_samples() const;
   bool analyse();
   void learn(std::vector<Sample> window, std::span<const FloodVector> weak_vectors);
-  void announce(bool changed);
 
   WatchOptions options_;
   std::function<void(const Announcement&)> announce_;
@@ -72,7 +70,7 @@ class Watcher final : public FrameSink {
   Duration idle_{};
   Duration next_lesson_{};
   Duration last_without_vectors_{};
-  std::optional<Duration> last_announcement_;
+  Cadence cadence_{options_.hold};
 };
 
 }  // namespace edgeutils::fpscan

@@ -92,4 +92,23 @@ TEST_CASE("a sample of requests keeps the total, and favours quiet times") {
   CHECK(quiet > 200);  // An even sample would hold 10.
 }
 
+TEST_CASE("a sample of very long requests holds fewer, and still keeps the total") {
+  RequestSampler sampler(4000);
+  http::Request request;
+  const std::string value(kMaxValueBytes, 'x');
+  for (const http::Field field :
+       {http::Field::path, http::Field::query, http::Field::user_agent, http::Field::referrer}) {
+    request.set(field, value);
+  }
+  for (int i = 0; i < 10'000; ++i) sampler.add(request, {});
+  double total = 0;
+  std::size_t bytes = 0;
+  for (const Sample& sample : sampler.take()) {
+    total += sample.weight;
+    bytes += sample.text.size();
+  }
+  CHECK(total == doctest::Approx(10'000).epsilon(0.1));
+  CHECK(bytes <= 4000 * 400);
+}
+
 }  // namespace edgeutils::fpscan::requests
