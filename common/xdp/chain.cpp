@@ -19,6 +19,8 @@ namespace edgeutils::xdp {
 namespace {
 
 constexpr const char* kRootName = "edgeutils_v1";
+// What EEXIST means. The kernel then refuses to detach as well as to attach.
+constexpr const char* kUpperDevice = "a bond, bridge or VLAN on top of it has an XDP program";
 constexpr std::chrono::seconds kLockPatience{30};
 constexpr std::chrono::seconds kRescuePatience{2};
 
@@ -62,6 +64,10 @@ Mode attach_in_best_mode(const Interface& interface, Mode mode, const Fd& root) 
                        reason));
       return Mode::generic;
     }
+  }
+  if (code == EEXIST) {
+    throw Error({}, fmt::format("cannot attach to {}: {}", interface.name, reason),
+                fmt::format("{}; name that one, or unload it", kUpperDevice));
   }
   if (mode != Mode::native || code == EPERM || code == EBUSY) {
     fail(fmt::format("attach to {}", interface.name), code);
@@ -213,12 +219,6 @@ void Chain::attach(const AttachOptions& options) {
     if (previous) set_program(interface_, before->mode, previous.get());
     throw;
   }
-  if (interface_.bond_member) {
-    warn({},
-         fmt::format("{} is one member of a bond, and the others' traffic does not pass it",
-                     interface_.name),
-         "name the bond itself, or all of its members");
-  }
 }
 
 void Chain::install(Stage stage, const Fd& program, const std::vector<Pin>& pins,
@@ -239,17 +239,27 @@ void Chain::install(Stage stage, const Fd& program, const std::vector<Pin>& pins
   for (std::uint32_t other = 0; other < kStageCount; ++other) sweep(static_cast<Stage>(other));
 }
 
-bool Chain::remove(Stage stage) {
+bool Chain::remove(std::initializer_list<Stage> stages) {
   if (!mode_ || !slots_) return false;
-  const auto key = static_cast<std::uint32_t>(stage);
-  const bool was_loaded = slots_->erase(&key);
-  sweep(stage);
+  bool was_loaded = false;
+  for (const Stage stage : stages) {
+    const auto key = static_cast<std::uint32_t>(stage);
+    was_loaded = slots_->erase(&key) || was_loaded;
+    sweep(stage);
+  }
   for (std::uint32_t other = 0; other < kStageCount; ++other) {
     if (has(static_cast<Stage>(other))) return was_loaded;
   }
   const int code = set_program(interface_, *mode_, -1);
-  if (code != 0) fail(fmt::format("detach from {}", interface_.name), code);
-  mode_.reset();
+  if (code == EEXIST) {
+    warn({},
+         fmt::format("an empty XDP program, which passes everything, stays on {}", interface_.name),
+         fmt::format("{}; unload that one, and then {} again", kUpperDevice, interface_.name));
+  } else if (code != 0) {
+    fail(fmt::format("detach from {}", interface_.name), code);
+  } else {
+    mode_.reset();
+  }
   return was_loaded;
 }
 

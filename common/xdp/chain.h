@@ -10,6 +10,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -75,11 +76,12 @@ class Chain {
   // Throws the Refusal that install() would for someone else's program.
   void check_attach(const AttachOptions& options) const;
   // Swaps the stage atomically and attaches the chain if need be, noting a fall back to generic
-  // mode and warning about a bond. To keep a map from the last program, pin it again.
+  // mode. To keep a map from the last program, pin it again.
   void install(Stage stage, const Fd& program, const std::vector<Pin>& pins,
                const AttachOptions& options = {});
-  // False if the stage was not loaded. Detaches the chain with its last stage.
-  bool remove(Stage stage);
+  // False if none of them was loaded. Detaches the chain with its last stage, or warns that it
+  // cannot yet.
+  bool remove(std::initializer_list<Stage> stages);
 
  private:
   void find_state();

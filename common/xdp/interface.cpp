@@ -3,17 +3,22 @@
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
 #include <linux/if_link.h>
+#include <linux/sockios.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+// After <net/if.h>, whose names it would otherwise define too.
+#include <linux/if_bonding.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
 #include <memory>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/io/diagnostics.h"
 #include "common/io/fd.h"
 #include "common/xdp/failure.h"
 
@@ -26,27 +31,46 @@ Fd control_socket() {
   return Fd(fd);
 }
 
-[[noreturn]] void no_such_interface(const std::string& name) {
-  constexpr int kMostListed = 12;
+std::vector<std::string> interface_names() {
   const std::unique_ptr<struct if_nameindex[], void (*)(struct if_nameindex*)> all(
       if_nameindex(), if_freenameindex);
-  std::string names;
-  for (std::size_t i = 0; all && i < kMostListed && all[i].if_index != 0; ++i) {
-    names += fmt::format("{}{}", i == 0 ? "" : ", ", printable(all[i].if_name));
+  std::vector<std::string> names;
+  for (std::size_t i = 0; all && all[i].if_index != 0; ++i) names.emplace_back(all[i].if_name);
+  return names;
+}
+
+[[noreturn]] void no_such_interface(const std::string& name) {
+  constexpr std::size_t kMostListed = 12;
+  std::vector<std::string> names = interface_names();
+  names.resize(std::min(names.size(), kMostListed));
+  throw Error({}, fmt::format("there is no network interface {}", quote(name)),
+              fmt::format("name one that 'ip link' lists: {}", join(names, ", ")));
+}
+
+// None unless `name` is a bond.
+std::vector<std::string> members_of(const std::string& name, const Fd& control) {
+  ifslave member{};
+  ifreq request{};
+  name.copy(request.ifr_name, IFNAMSIZ - 1);
+  request.ifr_data = reinterpret_cast<char*>(&member);
+  std::vector<std::string> members;
+  for (; ioctl(control.get(), SIOCBONDSLAVEINFOQUERY, &request) == 0; ++member.slave_id) {
+    members.emplace_back(member.slave_name);
   }
-  throw Error({}, fmt::format("there is no network interface '{}'", printable(name)),
-              fmt::format("name one that 'ip link' lists: {}", names));
+  return members;
+}
+
+void find_bond(Interface& interface, const Fd& control) {
+  for (const std::string& name : interface_names()) {
+    std::vector<std::string> members = members_of(name, control);
+    if (std::find(members.begin(), members.end(), interface.name) == members.end()) continue;
+    interface.bond = name;
+    interface.bond_members = std::move(members);
+    return;
+  }
 }
 
 }  // namespace
-
-Mode parse_mode(std::string_view text) {
-  for (const Mode mode : {Mode::automatic, Mode::native, Mode::generic}) {
-    if (text == mode_name(mode)) return mode;
-  }
-  throw Error({}, fmt::format("'{}' is not an XDP mode", printable(text)),
-              "use auto, native or generic");
-}
 
 std::string_view mode_name(Mode mode) {
   if (mode == Mode::automatic) return "auto";
@@ -64,25 +88,45 @@ Interface find_interface(const std::string& name) {
     return request;
   };
   const int link = ask(SIOCGIFHWADDR).ifr_hwaddr.sa_family;
-  return {.name = name,
-          .index = ask(SIOCGIFINDEX).ifr_ifindex,
-          .mtu = static_cast<std::uint32_t>(ask(SIOCGIFMTU).ifr_mtu),
-          .ethernet = link == ARPHRD_ETHER || link == ARPHRD_LOOPBACK,
-          .bond_member = (ask(SIOCGIFFLAGS).ifr_flags & IFF_SLAVE) != 0};
+  Interface found{.name = name,
+                  .index = ask(SIOCGIFINDEX).ifr_ifindex,
+                  .mtu = static_cast<std::uint32_t>(ask(SIOCGIFMTU).ifr_mtu),
+                  .ethernet = link == ARPHRD_ETHER || link == ARPHRD_LOOPBACK};
+  if ((ask(SIOCGIFFLAGS).ifr_flags & IFF_SLAVE) != 0) find_bond(found, control);
+  return found;
 }
 
 std::vector<Interface> find_interfaces(std::string_view names) {
   std::vector<Interface> found;
-  for (std::size_t start = 0; start <= names.size();) {
-    const std::size_t end = std::min(names.find(',', start), names.size());
-    Interface next = find_interface(std::string(names.substr(start, end - start)));
+  for (const std::string_view name : split(names, ',')) {
+    Interface next = find_interface(std::string(name));
     const auto place = std::find_if(found.begin(), found.end(), [&](const Interface& seen) {
       return seen.index >= next.index;
     });
     if (place == found.end() || place->index != next.index) found.insert(place, std::move(next));
-    start = end + 1;
   }
   return found;
+}
+
+std::vector<BondGap> bond_gaps(const std::vector<Interface>& interfaces) {
+  std::map<std::string, std::vector<std::string>> left_out;
+  for (const Interface& interface : interfaces) {
+    std::erase(left_out.try_emplace(interface.bond, interface.bond_members).first->second,
+               interface.name);
+  }
+  std::vector<BondGap> gaps;
+  for (auto& [bond, members] : left_out) {
+    if (!members.empty()) gaps.push_back({bond, std::move(members)});
+  }
+  return gaps;
+}
+
+void warn_of_bond_gaps(const std::vector<Interface>& interfaces) {
+  for (const BondGap& gap : bond_gaps(interfaces)) {
+    const std::string others = join(gap.members, ", ");
+    warn({}, fmt::format("this misses what the bond {} receives on {}", gap.bond, others),
+         fmt::format("name {} in place of its members, or do the same on {}", gap.bond, others));
+  }
 }
 
 std::optional<Attachment> find_attachment(const Interface& interface) {

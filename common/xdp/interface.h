@@ -10,7 +10,6 @@
 namespace edgeutils::xdp {
 
 enum class Mode : std::uint8_t { automatic, native, generic };
-Mode parse_mode(std::string_view text);  // "auto", "native" or "generic".
 std::string_view mode_name(Mode mode);
 
 struct Interface {
@@ -18,13 +17,23 @@ struct Interface {
   int index = 0;
   std::uint32_t mtu = 0;
   bool ethernet = false;  // Frames start with an Ethernet header, as on loopback too.
-  bool bond_member = false;
+  std::string bond{};     // The one that it is a member of, if any.
+  std::vector<std::string> bond_members{};  // Itself included.
 };
 
 // Throws an Error that lists the interfaces there are.
 Interface find_interface(const std::string& name);
 // From "eth0,eth1": each once, by index, which is the order to lock them in.
 std::vector<Interface> find_interfaces(std::string_view names);
+
+struct BondGap {
+  std::string bond;
+  std::vector<std::string> members;
+};
+// The bonds of which some members are among `interfaces`, each with the members that are not.
+std::vector<BondGap> bond_gaps(const std::vector<Interface>& interfaces);
+// For a command that is about to attach to `interfaces`.
+void warn_of_bond_gaps(const std::vector<Interface>& interfaces);
 
 struct Attachment {
   std::uint32_t program_id;

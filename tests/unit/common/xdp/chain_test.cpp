@@ -64,10 +64,10 @@ TEST_CASE("stages run in order, keep their own maps, and leave nothing behind") 
     CHECK((found && found->contents() == text));
   }
   CHECK(verdict(loopback()) == XDP_DROP);
-  CHECK(loopback().remove(Stage::drop));
-  CHECK_FALSE(loopback().remove(Stage::drop));
+  CHECK(loopback().remove({Stage::drop}));
+  CHECK_FALSE(loopback().remove({Stage::drop}));
   CHECK(verdict(loopback()) == XDP_TX);
-  CHECK(loopback().remove(Stage::balance));
+  CHECK(loopback().remove({Stage::balance}));
   CHECK_FALSE(find_attachment(find_interface("lo")));
   CHECK(list_directory(pin_root()).empty());
 }
@@ -80,7 +80,7 @@ TEST_CASE("someone else's program is replaced only by force") {
   const std::string refusal =
       testing::error_from([] { loopback().install(Stage::drop, program_returning(XDP_DROP), {}); });
   CHECK(refusal.find("lo already runs someone else's XDP program") != std::string::npos);
-  CHECK_FALSE(loopback().remove(Stage::drop));
+  CHECK_FALSE(loopback().remove({Stage::drop}));
   CHECK(find_attachment(find_interface("lo")));
   loopback().install(Stage::drop, program_returning(XDP_DROP), {}, {.replace_foreign = true});
   CHECK(verdict(loopback()) == XDP_DROP);
@@ -96,6 +96,17 @@ TEST_CASE("a mode that the driver lacks leaves the chain as it was") {
   CHECK(verdict(loopback()) == XDP_DROP);
 }
 
+TEST_CASE("a bond has a gap when only some of its members are named") {
+  const auto member = [](const char* name) {
+    return Interface{.name = name, .bond = "bond0", .bond_members = {"a", "b", "c"}};
+  };
+  const std::vector<BondGap> gaps = bond_gaps({member("a"), {.name = "plain"}, member("c")});
+  REQUIRE(gaps.size() == 1);
+  CHECK(gaps[0].bond == "bond0");
+  CHECK(gaps[0].members == std::vector<std::string>{"b"});
+  CHECK(bond_gaps({member("a"), member("b"), member("c")}).empty());
+}
+
 TEST_CASE("a detached chain is forgotten, and one that lost its pins can be removed") {
   const Sandbox sandbox;
   if (!sandbox) return;
@@ -106,7 +117,7 @@ TEST_CASE("a detached chain is forgotten, and one that lost its pins can be remo
   CHECK(verdict(loopback()) == XDP_TX);
 
   remove_tree(pin_root());
-  loopback(Chain::Access::rescue).remove(Stage::balance);
+  loopback(Chain::Access::rescue).remove({Stage::balance});
   CHECK_FALSE(find_attachment(find_interface("lo")));
 }
 
