@@ -24,13 +24,13 @@ of *xdpgen load* applies, so give *--allow* for your own way in.
 
 ; generated: options emit
 *--list NAME=FILE*
-	Read the list that rules call $NAME; may be repeated.
+	Read the list $NAME; may be repeated.
 
 *--allow EXPR*
-	Traffic that no rule may drop; may be repeated.
+	Traffic that no ruleset may drop; may be repeated.
 
 *--allow-filter FILTER*
-	The same, in tcpdump's syntax; may be repeated.
+	As --allow, in tcpdump's syntax; may be repeated.
 ; end generated
 
 # PCAP
@@ -55,8 +55,9 @@ A self-contained XDP program that needs no header files, and Linux 5.18 if a rul
 reads payload. It has a counter per rule. A rate limit has 65,536 slots, shared
 between CPUs without a lock; a collision or a race admits more, never less. It
 cannot do *mitigation_timeout* or *protochain*. Rules are tested one after the
-other, so for hundreds of them *xdpgen load* is much faster, and the verifier may
-refuse the C.
+other, so for hundreds of them *xdpgen load* is much faster. The C for 4,096 rules
+on addresses, ports and lengths loads; the verifier may refuse more. A rule with
+thousands of separate values is refused.
 
 # NFT AND IPTABLES
 
@@ -80,7 +81,7 @@ the whole. Neither takes a tcpdump filter, a negated test of payload bytes,
 *mitigation_timeout*, or a rule that needs more than 4,096 lines. *iptables* also
 lacks *tcp.payload*, and in IPv6 the fragment offset and all of the transport
 header but ports, TCP flags and the ICMPv6 type. It counts a rate limit for each
-IP version apart.
+IP version apart, and takes one of at most 1,000,000 packets a period.
 
 # FLOWSPEC
 
@@ -98,7 +99,8 @@ your upstream. For ExaBGP, put it inside a *neighbor* block.
 
 Flowspec knows addresses, the protocol, ports, ICMP types and codes, TCP flags,
 *ip.len*, and whether a packet is a first or a later fragment. Rate limits are
-refused, and *log* rules left out. A rule without *ip.dst* gets a warning.
+refused, as is a rule that needs more than 4,096 routes, and *log* rules are left
+out. A rule without *ip.dst* gets a warning.
 
 # NGINX
 
@@ -110,13 +112,13 @@ if ($edgeutils_block) { return 403; }
 
 It takes *block* and *skip*; comparisons, *lower*, *upper*, *len*, *starts_with* and
 *ends_with* on the host, method, version, URI, path, query, user agent, referrer,
-cookie header and *http.request.headers["*_name_*"][0]*; *has_key* on
+cookie and X-Forwarded-For headers and *http.request.headers["*_name_*"][0]*; *has_key* on
 *http.request.uri.args*; *ip.src*; and *ssl*. *log* rules are left out. The host is
 in lower case. nginx runs *matches* on PCRE, which backtracks, so measure such
 rules with *regexcost*(1).
 
 A rate limit becomes a *limit_req* in the *http* block, which answers with
-*limit_req_status*. nginx ignores it in a server or location that has a
+*limit_req_status*. Its rate is rounded up to whole requests a minute. nginx ignores it in a server or location that has a
 *limit_req* of its own.
 
 # EXAMPLES

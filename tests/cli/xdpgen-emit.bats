@@ -53,6 +53,24 @@ dropped_by_c() {
   block 'http.host == "a"'
   run -2 --separate-stderr xdpgen emit nft rules.json
   contains "$stderr" "'http.host' cannot be read from a packet"
+  block 'len(http.request.uri.args.names) > 5'
+  run -2 --separate-stderr xdpgen emit nginx rules.json
+  contains "$stderr" "nginx cannot read 'http.request.uri.args.names'"
+  block udp
+  limit 1000001 1
+  run -2 --separate-stderr xdpgen emit iptables rules.json
+  contains "$stderr" "iptables cannot allow more than 1,000,000 packets"
+}
+
+@test "a ruleset that replaces another file's, and the wrong syntax, are pointed out" {
+  block 'udp.srcport == 1'
+  mv rules.json first.json
+  block 'udp.srcport == 2'
+  run -0 --separate-stderr xdpgen emit pcap first.json rules.json
+  [ "$output" = "udp src port 2" ]
+  contains "$stderr" "this replaces the ruleset 'default' of first.json"
+  run -2 xdpgen emit nft rules.json --allow 'tcp port 22'
+  contains "$output" "give it to --allow-filter"
 }
 
 @test "the compiled C drops what the evaluator blocks, tags and short packets included" {
@@ -87,9 +105,18 @@ dropped_by_c() {
   [ "$(dropped_by_c | wc -l)" -eq $((matching - 10)) ]
 }
 
-@test "the C for 1,000 rules compiles" {
+# So much code in one function has jumps that clang 14 gets wrong.
+@test "the C for 1,000 large rules loads, and its first, middle and last rules act" {
+  need_root
+  xdpgen-emit-case pcap 2
   jq -cn '{rules: [range(1000) | {action: "block", expression:
-    "ip.dst == 10.0.\(. / 250 | floor).\(. % 250) and udp.srcport in {\(.)..\(. + . % 4)} and ip.len == \(. + 40)"}]}' |
-    xdpgen emit c | clang -O2 -target bpf -x c -c - -o rules.o
-  [ "$(stat -c %s rules.o)" -gt 50000 ]
+    "ip.dst in {10.0.\(. / 250 | floor).\(. % 250) fd00::\(.)} and udp.srcport in {\(.)..\(. + . % 4)} and udp[8:4] == 01:02:03:04"}]}
+    | .rules[0].expression = "ip.src == 192.0.2.1"
+    | .rules[500] = {action: "skip", expression: "ip.proto == 17"}
+    | .rules[999].expression = "ip.version == 4"' >rules.json
+  dropped_by_c >actual
+  jq -c '.rules |= [.[0, 500, 999]]' rules.json >three.json
+  mv three.json rules.json
+  [ -s actual ]
+  dropped_by_c | diff - actual
 }

@@ -69,6 +69,13 @@ dropped_by_iptables() {
   [ "$(dropped_by_iptables | wc -l)" -eq $((matching - 5)) ]
 }
 
+@test "iptables admits a large allowance at once" {
+  block udp
+  limit 600000 60
+  xdpgen emit iptables rules.json | on server sh
+  contains "$(on server iptables -t raw -S)" "--hashlimit-above 10000/sec --hashlimit-burst 600000"
+}
+
 @test "a rule's id stays text in both firewalls" {
   jq -cn '{name: "$(touch x)", rules: [{id: "\"\nEND\ntouch x\n", action: "block", expression: "udp"}]}' >rules.json
   xdpgen emit nft rules.json | on server nft -f -

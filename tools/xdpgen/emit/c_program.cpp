@@ -95,11 +95,6 @@ std::uint32_t address_word(const IpAddress& address, int word) {
   return packet::load_be32(&address.bytes[4 * word]);
 }
 
-std::uint32_t word_mask(int prefix_length, int word) {
-  return static_cast<std::uint32_t>(0xffffffff00000000U >>
-                                    std::clamp(prefix_length - 32 * word, 0, 32));
-}
-
 std::string c_in_prefix(const std::string& address, const Prefix& prefix) {
   Expressions words{fmt::format("p->version == {}", prefix.address.is_v6 ? 6 : 4)};
   for (int word = 0; 32 * word < prefix.length; ++word) {
@@ -111,39 +106,36 @@ std::string c_in_prefix(const std::string& address, const Prefix& prefix) {
   return c_joined(words, " && ");
 }
 
+// clang 14 silently miscompiles a jump over more than 32,767 instructions, so a large program is
+// cut into functions. These sizes are generous guesses, in instructions.
+constexpr std::size_t kFunctionSize = 8000;
+constexpr std::size_t kLargestRule = 24'000;
+constexpr std::size_t kComparisonSize = 4;
+constexpr std::size_t kReadSize = 30;
+constexpr std::size_t kSearchStepSize = 16;  // For each word of the address.
+constexpr std::size_t kRateTestSize = 120;
+
 class CProgram {
  public:
   std::string write(const Plan& plan) {
     std::string calls;
-    const auto add_function = [&](std::string_view title, const std::vector<Step>& steps) {
-      std::string body;
-      for (const Step& step : steps) {
-        body += translating(*step.rule, "an XDP program in C", [&] { return statement(step); });
-      }
-      const std::string name = next_name("rules");
-      functions_ += fmt::format(
-          "\n/* {} */\nINLINE int {}(const struct packet *p) {{\n  s64 read "
-          "__attribute__((unused));\n"
-          "{}  return 0;\n}}\n",
-          comment_text(title), name, body);
-      return name + "(&packet)";
-    };
     if (!plan.allowed.empty()) {
       calls += fmt::format("  if ({} == XDP_PASS) return XDP_PASS;\n",
-                           add_function("Traffic that no rule may drop", plan.allowed));
+                           add_functions("Traffic that no rule may drop", plan.allowed));
     }
     for (const Stage& stage : plan.stages) {
       calls += fmt::format("  if ({} == XDP_DROP) return XDP_DROP;\n",
-                           add_function("Ruleset " + stage.name, stage.steps));
+                           add_functions("Ruleset " + stage.name, stage.steps));
     }
-    const std::string code = functions_;
     std::string text(kCPrelude);
-    if (code.find("read_bytes(") != std::string::npos || has_filter_) text += kCReadBytes;
+    if (reads_bytes_) text += kCReadBytes;
     if (!tables_.empty()) text += kCSearchTable;
-    if (code.find("over_rate(") != std::string::npos) text += kCRateLimit;
+    if (limits_rates_) text += kCRateLimit;
     return text + fmt::format(R"(
 /* Packets per rule, in the order below. Read it with: bpftool map dump name rules.bss */
 u64 hits[{}];
+
+#define RULES {}
 {}{}
 __attribute__((section("xdp"), used)) int xdpgen_rules(struct xdp_md *context) {{
   struct packet packet = {{context}};
@@ -153,15 +145,44 @@ __attribute__((section("xdp"), used)) int xdpgen_rules(struct xdp_md *context) {
 
 __attribute__((section("license"), used)) char LICENSE[] = "Dual MIT/GPL";
 )",
-                              std::max(counters_, 1), definitions_, code, calls);
+                              std::max(counters_, 1),
+                              size_ > kFunctionSize ? "static __attribute__((noinline))" : "INLINE",
+                              definitions_, functions_, calls);
   }
 
  private:
+  // Gives an expression for the verdict of the first step that has one, or else 0.
+  std::string add_functions(std::string_view title, const std::vector<Step>& steps) {
+    Expressions calls;
+    for (auto step = steps.begin(); step != steps.end() || calls.empty();) {
+      std::string body;
+      for (const std::size_t start = size_; step != steps.end() && size_ - start < kFunctionSize;
+           ++step) {
+        body += translating(*step->rule, "an XDP program in C", [&] { return statement(*step); });
+      }
+      const std::string name = next_name("rules");
+      functions_ +=
+          fmt::format(R"(
+/* {}{} */
+RULES int {}(const struct packet *p) {{
+  s64 read __attribute__((unused));
+{}  return 0;
+}}
+)",
+                      comment_text(title), calls.empty() ? "" : ", continued", name, body);
+      calls.push_back(name + "(&packet)");
+    }
+    return c_joined(calls, " ?: ");
+  }
+
   std::string statement(const Step& step) {
+    const std::size_t start = size_;
     const rules::Rule& rule = *step.rule;
     Expressions tests{step.condition ? expression(*step.condition)
                                      : filter_call(*rule.match.filter)};
     if (step.limited()) add_rate_test(step, tests);
+    if (size_ - start > kLargestRule) throw Inexpressible("hold so many tests in one rule");
+    size_ += 2 * kComparisonSize;
     std::string test = c_joined(tests, " && ");
     if (tests.size() == 1 && (!step.condition || step.condition->children.size() < 2))
       test = '(' + test + ')';
@@ -188,7 +209,10 @@ __attribute__((section("license"), used)) char LICENSE[] = "Dual MIT/GPL";
       case Condition::Kind::address: return address_test(condition);
       default: break;
     }
+    size_ += (1 + condition.ranges.size()) * kComparisonSize;
     if (condition.kind == Condition::Kind::bytes || condition.field == PacketField::ip_opt_type) {
+      reads_bytes_ = true;
+      size_ += kReadSize;
       return c_bytes_test(condition);
     }
     parts = c_presence(condition.field);
@@ -204,12 +228,16 @@ __attribute__((section("license"), used)) char LICENSE[] = "Dual MIT/GPL";
       const Condition part = for_version(test, version);
       if (part.is_true()) choices.push_back(fmt::format("p->version == {}", version));
       if (!part.set) continue;
+      const std::size_t words = version == 4 ? 1 : 4;
       if (part.set->addresses.size() <= kMostInline &&
           prefixes_of(*part.set).size() <= kMostInline) {
-        for (const Prefix& prefix : prefixes_of(*part.set))
+        for (const Prefix& prefix : prefixes_of(*part.set)) {
           choices.push_back(c_in_prefix(address, prefix));
+          size_ += (1 + words) * kComparisonSize;
+        }
         continue;
       }
+      size_ += (2 + std::bit_width(part.set->addresses.size())) * words * kSearchStepSize;
       std::string& arguments = tables_[{test.set.get(), version}];
       if (arguments.empty()) arguments = add_table(part.set->addresses);
       choices.push_back(
@@ -240,7 +268,8 @@ __attribute__((section("license"), used)) char LICENSE[] = "Dual MIT/GPL";
   std::string filter_call(const packet::ClassicFilter& filter) {
     const std::string name = next_name("filter");
     definitions_ += classic_filter_in_c(filter, name);
-    has_filter_ = true;
+    reads_bytes_ = true;
+    size_ += filter.program().size() * kReadSize / 2;
     return name + "(p)";
   }
 
@@ -249,9 +278,12 @@ __attribute__((section("license"), used)) char LICENSE[] = "Dual MIT/GPL";
     if (limit.mitigation_timeout != Duration::zero()) {
       throw Inexpressible("keep blocking for a mitigation_timeout");
     }
+    limits_rates_ = true;
+    size_ += kRateTestSize;
     std::string key = "0";
     for (const rules::KeyPart& part : step.key) {
       for (const std::string& needed : c_presence(part.field)) tests.push_back(needed);
+      reads_bytes_ = reads_bytes_ || part.field == PacketField::ip_opt_type;
       const bool is_address = part.field <= PacketField::ip_dst;
       if (!is_address) key = fmt::format("mix({}, {})", key, c_member(part.field));
       for (int word = 0; is_address && word < 4; ++word) {
@@ -275,7 +307,9 @@ __attribute__((section("license"), used)) char LICENSE[] = "Dual MIT/GPL";
   std::map<std::pair<const expr::ValueSet*, int>, std::string> tables_;
   int names_ = 0;
   int counters_ = 0;
-  bool has_filter_ = false;
+  std::size_t size_ = 0;  // Of the rules so far.
+  bool reads_bytes_ = false;
+  bool limits_rates_ = false;
 };
 
 }  // namespace

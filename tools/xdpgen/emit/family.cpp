@@ -183,13 +183,6 @@ std::vector<Prefix> prefixes_of(const expr::ValueSet& set) {
   return all;
 }
 
-bool accepts(const Condition& test, std::uint32_t unmasked_value) {
-  const std::uint32_t value = unmasked_value & test.mask;
-  return std::any_of(test.ranges.begin(), test.ranges.end(), [&](const auto& range) {
-    return range.first <= value && value <= range.last;
-  });
-}
-
 Condition number_in(PacketField field, const std::vector<expr::IntegerRange>& ranges) {
   return rules::with_ranges({.kind = Kind::number, .field = field}, ranges);
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/rules/condition.h"
+#include "tools/xdpgen/ranges.h"
 
 // Most targets treat IPv4 and IPv6 apart, and know header bytes where they know no field.
 namespace edgeutils::xdpgen::emit {
@@ -25,7 +26,6 @@ std::uint32_t fixed_size(rules::PacketField raw, int version);
 rules::Condition as_header_bytes(const rules::Condition& number, int version);
 
 std::vector<Prefix> prefixes_of(const expr::ValueSet& set);
-bool accepts(const rules::Condition& test, std::uint32_t unmasked_value);
 rules::Condition number_in(rules::PacketField field, const std::vector<expr::IntegerRange>& ranges);
 
 }  // namespace edgeutils::xdpgen::emit

@@ -10,6 +10,10 @@ namespace {
 
 std::string hashlimit_options(const Step& step, int version) {
   const rules::RateLimit& limit = *step.rule->ratelimit;
+  constexpr std::uint64_t kLargestBurst = 1'000'000;  // And the highest rate a second.
+  if (limit.requests_per_period > kLargestBurst) {
+    throw Inexpressible("allow more than 1,000,000 packets in a period");
+  }
   const RoundRate rate =
       round_rate(limit.requests_per_period, limit.period / std::chrono::seconds(1));
   // The kernel keeps the settings of a table whose name it knows, so the name must change with
@@ -17,7 +21,7 @@ std::string hashlimit_options(const Step& step, int version) {
   const std::size_t name = std::hash<std::string>()(rules::identity_of(*step.rule)) >> 16;
   std::string text = fmt::format(
       "-m hashlimit --hashlimit-name eu{:x} --hashlimit-above {}/{} --hashlimit-burst {}", name,
-      rate.count, rate.unit, std::min<std::uint64_t>(limit.requests_per_period, 10'000));
+      rate.count, rate.unit, limit.requests_per_period);
   std::vector<std::string> modes;
   for (const rules::KeyPart& part : step.key) {
     const std::string_view field = rules::field_of(part.field).name;

@@ -135,7 +135,12 @@ class NginxConfiguration {
       entries +=
           fmt::format("{}\"~{}\" {};", test.patterns.size() > 1 ? "\n  " : " ", pattern, yes);
     }
-    return map(text_of(*test.subject), entries);
+    return map(test.in_query ? query() : text_of(*test.subject), entries);
+  }
+
+  // Not $args, which changes with a rewrite.
+  std::string query() {
+    return map("$request_uri", R"-(default ""; "~[?](?<edgeutils_query>.*)" $edgeutils_query;)-");
   }
 
   std::string text_of(const Node& node) {
@@ -146,10 +151,7 @@ class NginxConfiguration {
     if (name == "http.request.uri.path") {
       return map("$request_uri", R"-(default ""; "~^(?<edgeutils_path>[^?]*)" $edgeutils_path;)-");
     }
-    if (name == "http.request.uri.query" || name.starts_with("http.request.uri.args")) {
-      // $args changes with a rewrite.
-      return map("$request_uri", R"-(default ""; "~[?](?<edgeutils_query>.*)" $edgeutils_query;)-");
-    }
+    if (name == "http.request.uri.query") return query();
     if (name == "http.request.version") {
       return map("$server_protocol", "default $server_protocol; HTTP/2.0 HTTP/2; HTTP/3.0 HTTP/3;");
     }

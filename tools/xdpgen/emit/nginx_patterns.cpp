@@ -94,7 +94,9 @@ std::optional<TextTest> argument_test(const Node& node) {
       name->text.find_first_of("&=") != std::string::npos) {
     return std::nullopt;
   }
-  return TextTest{subject, {"(?:^|&)" + pcre_literal(name->text) + "(?:[=&]|\\z)"}};
+  return TextTest{.subject = subject,
+                  .patterns = {"(?:^|&)" + pcre_literal(name->text) + "(?:[=&]|\\z)"},
+                  .in_query = true};
 }
 
 }  // namespace

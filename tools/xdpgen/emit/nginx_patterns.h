@@ -14,6 +14,7 @@ struct TextTest {
   std::vector<std::string> patterns;  // Any may match. Safe between double quotes.
   bool inverted = false;
   bool matches_empty = false;  // nginx tries no pattern on an empty value.
+  bool in_query = false;       // The subject is the arguments, and the patterns read their text.
 };
 
 // Throws Inexpressible for a comparison that no pattern can make.

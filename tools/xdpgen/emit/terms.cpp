@@ -19,18 +19,6 @@ void check_term_count(std::size_t count) {
   throw Inexpressible(fmt::format("say this in {} lines or fewer", kMaxTermsPerRule));
 }
 
-template <typename T>
-std::vector<expr::Range<T>> overlap(const std::vector<expr::Range<T>>& a,
-                                    const std::vector<expr::Range<T>>& b) {
-  std::vector<expr::Range<T>> both;
-  for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
-    const expr::Range<T> range{std::max(a[i].first, b[j].first), std::min(a[i].last, b[j].last)};
-    if (range.first <= range.last) both.push_back(range);
-    ++(a[i].last < b[j].last ? i : j);
-  }
-  return both;
-}
-
 // False if nothing can then satisfy the term.
 bool add_test(Term& term, const Condition& test) {
   const auto place = [](const Condition& c) { return std::tie(c.field, c.offset, c.size, c.mask); };
