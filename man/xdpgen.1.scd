@@ -34,9 +34,9 @@ An interface holds any number of rulesets. Traffic named by *--allow* passes
 first. Then each ruleset runs, by name, and a block in any of them drops. Frames
 that are not IP, and IPv6 neighbour discovery, always pass.
 
-It needs Linux 5.18 or later (6.1 is the oldest that was tried), a BPF file system, and root or CAP_BPF,
-CAP_NET_ADMIN and CAP_PERFMON. _IFACE_ may be a list, such as *eth0,eth1*, except
-for *sample* and *dump*.
+It needs Linux 5.18 or later (6.1 is the oldest that was tried), a BPF file
+system, and root or CAP_BPF, CAP_NET_ADMIN and CAP_PERFMON. _IFACE_ may be a list,
+such as *eth0,eth1*, except for *sample* and *dump*.
 
 # EXAMPLES
 
@@ -76,10 +76,13 @@ it. Rules that did not change keep their counts. Empty, cut or invalid input
 changes nothing.
 
 Regular files named on the command line, and the options, make one change, which
-is checked and compiled for all the interfaces before any is touched. From standard input or a pipe, each document is
-applied as it arrives; a bad or refused one is reported, and the next is read.
+is checked and compiled for all the interfaces before any is touched. From
+standard input or a pipe, each document is applied as it arrives, and the options
+with the first good one; a bad or refused one is reported, and the next is read.
+
 With *--drop* or *--drop-filter*, standard input is read only if _FILE_ is *-*.
-With only *--allow* or *--list*, it is read unless it is a terminal or _/dev/null_.
+With only *--allow* or *--list*, it is read unless it is a terminal or
+_/dev/null_, so in a script add *</dev/null* to give them alone.
 
 ; generated: options load
 *--name NAME*
@@ -124,11 +127,17 @@ With only *--allow* or *--list*, it is read unless it is a terminal or _/dev/nul
 
 *--allow* adds to the ruleset *@allow*, which no document can name. It stays with
 the interface and binds every later loader, until *unload --name @allow* or a full
-*unload*.
+*unload*. Given with a stream, it waits for the first good document, which a
+quiet detector may not send for a minute; to bind other loaders before that, load
+it by itself first.
 
 A list stays with the rulesets that use it, so a later load may leave *--list*
 out. Giving it again replaces the list in all of them. A document may also carry
-its lists, as in *"lists": {"bad": ["192.0.2.0/24"]}*; those bind only its own rules.
+its lists, as in *"lists": {"bad": ["192.0.2.0/24"]}*; those replace no other
+ruleset's.
+
+*--simulate* too replaces the loaded ruleset of the same name. To try rules
+beside those that are dropping, add *--name*.
 
 The kernel enforces *--expire* and *--confirm-within* itself, so they hold when
 the loader and the terminal are gone. Only the rulesets that were changed on
@@ -173,13 +182,23 @@ source is new; limit by *ip.dst* for that.
 
 # STATUS
 
-Shows the packets and bytes that each rule acted on. The JSON has one line per
-interface, with *interface*, *mode* (*native*, *generic* or *none*), *samplers*, *dropped*
-and *rules*. For node_exporter's text-file collector:
+Shows the packets and bytes that each rule acted on. For node_exporter's
+text-file collector:
 
 ```
 xdpgen status eth0 --format prometheus > xdpgen.tmp && mv xdpgen.tmp xdpgen.prom
 ```
+
+The JSON has one line per interface, with *interface*, *time*, *mode* (*native*,
+*generic* or *none*), *samplers*, *dropped* (packets, by the rules now loaded),
+*rules*, and during a trial *reverts_in_seconds*. A rule has *ruleset*, *id*,
+*action*, *expression* or *filter*, *enabled*, *packets* and *bytes*. Where they
+apply it adds *packets_within_limit*, *bytes_within_limit*, *packets_per_second*,
+*bits_per_second*, and *expires_in_seconds* or *reverts_in_seconds*.
+
+The gauges *xdpgen_attached*, *xdpgen_samplers* and *xdpgen_rules* have the label
+*interface*. The counters *xdpgen_rule_packets_total*, *xdpgen_rule_bytes_total*
+and *xdpgen_rule_packets_within_limit_total* add *ruleset*, *id* and *action*.
 
 ; generated: options status
 *--format FORMAT*
@@ -195,8 +214,8 @@ xdpgen status eth0 --format prometheus > xdpgen.tmp && mv xdpgen.tmp xdpgen.prom
 # DUMP
 
 Prints each ruleset in force as one line that *load* accepts, with its lists.
-Times of expiry are left out, and simulated blocks appear as *log*. The options
-that restore *--allow* go to standard error.
+Simulated blocks appear as *log*. Times of expiry and trials are left out, with a
+warning. The options that restore *--allow* go to standard error.
 
 ; generated: options dump
 *--name NAME*
@@ -236,8 +255,8 @@ which may mean that it has reverted.
 
 Runs a capture through the real program in the kernel, attached nowhere, and
 shows each rule's hits. Rate limits follow the capture's clock. The JSON has the
-totals *packets*, *dropped* and *passed*, and *rules*. Rules see the first 3,400 bytes
-of a frame, or what was captured of it. The guards do not apply.
+totals *packets*, *dropped* and *passed*, and *rules* as in *status*. Rules see the
+first 3,400 bytes of a frame, or what was captured of it. The guards do not apply.
 
 ; generated: options test
 *--format FORMAT*
@@ -260,7 +279,7 @@ four samplers can run on an interface, each at its own rate.
 
 ; generated: options sample
 *--sample-rate N*
-	Take one packet in N (default adapt to the traffic).
+	Take one packet in N (default adapts to the traffic).
 
 *--count N*
 	Stop after this many samples.
@@ -287,7 +306,10 @@ four samplers can run on an interface, each at its own rate.
 - Most drivers have no native XDP for an MTU over about 3,500; generic mode works.
   Some drivers reset the link for a moment when the first program is attached or
   the last is removed.
-- On a bond, name the bond or all of its members.
+- On a bond, name the bond or all of its members; a member left out gets a warning.
+  While a bond, bridge or VLAN has an XDP program, the kernel lets none be attached
+  to or detached from the interfaces under it.
+- One rule can nest *xor* 12 deep.
 
 # ENVIRONMENT
 

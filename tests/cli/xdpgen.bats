@@ -65,7 +65,20 @@ totals() { xdpgen test "$@" --format json | jq -r '"\(.dropped) \(.passed)"'; }
   run -2 xdpgen test flood.pcap --drop udp --allow-filter 'udp.dstport == 53'
   contains "$output" "that is the rule language: give it to --allow"
   run -2 xdpgen test flood.pcap flood.pcap
-  contains "$output" "fpscan flood.pcap | xdpgen"
+  contains "$output" "fpscan flood.pcap > rules.json"
+  run -2 xdpgen test flood.pcap --drop 192.0.2.0/24
+  contains "$output" "write --drop 'ip.src in {192.0.2.0/24}'"
+}
+
+@test "a time or count of zero, and --count alone, are errors" {
+  for command in "load --expire 0s" "load --confirm-within 0s" "sample --duration 0s" \
+    "sample --count 0" "status --every 1s --count 0"; do
+    read -ra words <<<"$command"
+    run -2 xdpgen "${words[@]}" no-such-nic </dev/null
+    contains "$output" "this cannot be zero"
+  done
+  run -2 xdpgen status no-such-nic --count 2
+  contains "$output" "add --every"
 }
 
 @test "systemd accepts the example units" {

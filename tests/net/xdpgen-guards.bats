@@ -63,6 +63,22 @@ session_works() {
   lacks "$(xg dump eth1)" @ssh
 }
 
+@test "a stream with a new list spares a second connection beside the first" {
+  open_session 22
+  on client ip address add 10.0.1.3/24 dev eth1
+  echo 10.0.1.1 >bad.txt
+  ruleset a listed block "ip.src in \$bad" >a.json
+  cat a.json a.json | xg load eth1 --list bad=bad.txt
+  start_on client socat -u TCP:10.0.1.2:22,bind=10.0.1.3 /dev/null
+  two_are_open() { [ "$(on server ss -Htn state established | wc -l)" = 2 ]; }
+  eventually two_are_open
+  echo 10.0.1.0/24 >bad.txt
+  { ruleset b && ruleset b; } | xg load eth1 --list bad=bad.txt
+  loaded_is "a/@ssh a/listed"
+  contains "$(status_of '.rules[0].expression')" 10.0.1.3
+  session_works still
+}
+
 @test "an empty ruleset does not replace rules that are still dropping" {
   xdpgen-traffic 1000 --length 100 >flood.pcap
   ruleset a nine block 'udp.dstport == 9' | xg load eth1
@@ -99,7 +115,8 @@ session_works() {
 
 @test "--simulate counts and drops nothing" {
   serve 80
-  xg load eth1 --simulate --drop 'tcp.dstport == 80'
+  run -0 xg load eth1 --simulate --drop 'tcp.dstport == 80'
+  contains "$output" "to count and not to drop"
   reaches 80
   status_is '.rules[0].packets > 0 and .dropped == 0' true
 }
@@ -145,6 +162,21 @@ session_works() {
   cat a.json >&8
   ends_with 1 "$loader"
   status_is .mode none
+}
+
+@test "unload takes the rules off an interface under a bridge that has a program too" {
+  on server ip link add name above type bridge
+  on server ip link set dev eth1 master above
+  xg load eth1 --drop 'udp.dstport == 9'
+  xg load above --drop 'udp.dstport == 9'
+  run -0 xg unload eth1
+  contains "$output" "an empty XDP program, which passes everything, stays on eth1"
+  loaded_is ""
+  xg unload above,eth1
+  lacks "$(on server ip link show eth1)" xdp
+  xg load above --drop 'udp.dstport == 9'
+  run -2 xg load eth1 --drop 'udp.dstport == 9'
+  contains "$output" "on top of it has an XDP program"
 }
 
 @test "unload works with damaged state, lost pins or a stuck lock" {

@@ -55,6 +55,8 @@ load xdpgen
     run -2 xg load eth1 fine.json bad.json
     loaded_is default/kept
   done
+  run -2 xg load eth1 fine.json .
+  loaded_is default/kept
 }
 
 @test "a stream goes on after a bad line, and ends with the worst status" {
@@ -126,6 +128,23 @@ load xdpgen
   loaded_is manual/drop-1
 }
 
+@test "if a driver refuses, the interfaces that did change are named" {
+  on server ip link add name plain type bridge
+  run -2 xg load eth1,plain --mode native --drop 'udp.dstport == 9'
+  contains "$output" "eth1: loaded 'manual'"
+  contains "$output" "cannot attach to plain in native mode"
+}
+
+@test "dump warns of rules that it would make last" {
+  ruleset a lasting block 'udp.dstport == 1' | xg load eth1
+  ruleset b brief block 'udp.dstport == 2' | xg load eth1 --expire 1h
+  ruleset c tried block 'udp.dstport == 3' | xg load eth1 --confirm-within 1h
+  run -0 --separate-stderr xg dump eth1
+  lacks "$stderr" "'a'"
+  contains "$stderr" "'b' has rules that expire"
+  contains "$stderr" "'c' is on trial"
+}
+
 @test "a driver without XDP gets generic mode and a note" {
   run -0 xg load lo --drop 'udp.dstport == 9'
   contains "$output" "using generic XDP"
@@ -167,7 +186,7 @@ load xdpgen
   replay flood.pcap
   eventually counted nine 1000
   contains "$(xg status eth1 --format prometheus)" \
-    'xdpgen_rule_packets_total{interface="eth1",ruleset="a\"b",rule="nine",action="block"} 1000'
+    'xdpgen_rule_packets_total{interface="eth1",ruleset="a\"b",id="nine",action="block"} 1000'
   contains "$(xg status eth1)" "1,000 packets dropped"
   start_on client tcpreplay -q -i eth1 --loop 600 flood.pcap >/dev/null
   is_moving() { xg status eth1 --every 100ms --count 1 --format json | jq -e '.rules[0].packets_per_second > 0'; }

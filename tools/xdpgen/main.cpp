@@ -1,4 +1,5 @@
 #include "common/cli/command.h"
+#include "common/xdp/mode_option.h"
 #include "tools/xdpgen/commands/load.h"
 #include "tools/xdpgen/commands/manage.h"
 #include "tools/xdpgen/commands/status.h"
@@ -12,34 +13,22 @@ namespace {
 
 constexpr const char* kInterfacesHelp = "Network interface, or several joined by commas";
 
-void declare_typed_rules(Command& command, const std::string& option, const char* value_name,
-                         std::vector<TypedRule>& target, const char* help) {
-  const auto add = [&target, option](std::string_view text, const Location& /*where*/) {
-    target.push_back({std::string(text), option});
-  };
-  command.handler(option, value_name, add, help).repeatable();
+// Zero would read as "at once" to some and as "never" to others.
+template <typename Number, Number (*Parse)(std::string_view, const Location&)>
+Number above_zero(std::string_view text, const Location& where) {
+  const Number number = Parse(text, where);
+  if (number == Number{}) throw Error(where, "this cannot be zero", "give more, or leave it out");
+  return number;
 }
+constexpr auto kParseTime = above_zero<Duration, parse_duration>;
+constexpr auto kParseCount = above_zero<std::uint64_t, parse_count>;
 
 void declare_rules(Command& command, RuleOptions& options) {
   command.operand("FILE", options.paths, "Rulesets (default standard input)");
   command.option("--name", "NAME", options.name, "Give the ruleset this name, in place of its own");
-  declare_typed_rules(command, "--drop", "EXPR", options.drops,
-                      "Add a block rule to the ruleset 'manual'");
-  declare_typed_rules(command, "--drop-filter", "FILTER", options.drops,
-                      "As --drop, in tcpdump's syntax");
-  declare_typed_rules(command, "--allow", "EXPR", options.allows,
-                      "Traffic that no ruleset may drop");
-  declare_typed_rules(command, "--allow-filter", "FILTER", options.allows,
-                      "As --allow, in tcpdump's syntax");
+  declare_typed_rules(command, "--drop", options.drops, "Add a block rule to the ruleset 'manual'");
+  declare_typed_rules(command, "--allow", options.allows, "Traffic that no ruleset may drop");
   command.option("--list", "NAME=FILE", options.lists, "Read the list $NAME");
-}
-
-void declare_mode(Command& command, xdp::Mode& mode) {
-  command.choice("--mode", "MODE", mode,
-                 {{"auto", xdp::Mode::automatic},
-                  {"native", xdp::Mode::native},
-                  {"generic", xdp::Mode::generic}},
-                 "How to attach (default auto, which is native if the driver has it)");
 }
 
 void declare_ssh_port(Command& command, GuardOptions& options) {
@@ -52,13 +41,13 @@ void declare_load(Command& root, LoadOptions& options) {
                                      [&] { return load(options); });
   command.operand("IFACE", options.interfaces, kInterfacesHelp);
   declare_rules(command, options.rules);
-  command.option("--expire", "DURATION", options.expire,
+  command.option("--expire", "DURATION", options.expire, kParseTime,
                  "End these rules unless they are loaded again within this time");
-  command.option("--confirm-within", "DURATION", options.confirm_within,
+  command.option("--confirm-within", "DURATION", options.confirm_within, kParseTime,
                  "Revert unless 'xdpgen confirm' follows within this time");
   command.flag("--simulate", options.rules.simulate, "Turn every block into a count");
   command.flag("--dry-run", options.dry_run, "Do everything but attach");
-  declare_mode(command, options.mode);
+  xdp::declare_mode(command, options.mode);
   declare_ssh_port(command, options.guards);
   command.force(options.guards.lifted, {std::string(kEverythingGuard), std::string(kSshGuard),
                                         std::string(kEmptyGuard), std::string(xdp::kForeignGuard)});
@@ -79,7 +68,8 @@ void declare_status(Command& root, StatusOptions& options) {
                   {"prometheus", ReportFormat::prometheus}},
                  "What to print");
   command.option("--every", "DURATION", options.every, "Repeat this often, with rates");
-  command.option("--count", "N", options.count, "With --every, stop after this many reports");
+  command.option("--count", "N", options.count, kParseCount,
+                 "With --every, stop after this many reports");
   command.example("xdpgen status eth0 --every 1s", "Watch the rates");
 }
 
@@ -88,7 +78,7 @@ void declare_management(Command& root, ManageOptions& options) {
                                      [&] { return dump(options); });
   dumping.operand("IFACE", options.interfaces, "Network interface");
   dumping.option("--name", "NAME", options.name, "Only this ruleset");
-  dumping.example("xdpgen dump eth0 > /etc/xdpgen/eth0.json", "Save the rules");
+  dumping.example("xdpgen dump eth0 > saved.json", "Save the rules");
 
   Command& confirming = root.subcommand("confirm", "Keep what was loaded with --confirm-within",
                                         [&] { return confirm(options); });
@@ -122,10 +112,10 @@ void declare_sample(Command& root, SampleOptions& options) {
                                      [&] { return sample(options); });
   command.operand("IFACE", options.interface, "Network interface");
   command.bounded("--sample-rate", "N", options.rate, 1, kMaxSampleRate,
-                  "Take one packet in N (default adapt to the traffic)");
-  command.option("--count", "N", options.count, parse_count, "Stop after this many samples");
-  command.option("--duration", "DURATION", options.duration, "Stop after this time");
-  declare_mode(command, options.mode);
+                  "Take one packet in N (default adapts to the traffic)");
+  command.option("--count", "N", options.count, kParseCount, "Stop after this many samples");
+  command.option("--duration", "DURATION", options.duration, kParseTime, "Stop after this time");
+  xdp::declare_mode(command, options.mode);
   command.force(options.guards, {std::string(xdp::kForeignGuard)});
   command.example("xdpgen sample eth0 | fpscan --watch | xdpgen load eth0", "Defend a server");
   command.example("xdpgen sample eth0 --count 20 | tcpdump -nr -", "Look at what arrives");

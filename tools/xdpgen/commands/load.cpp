@@ -60,6 +60,7 @@ Exit follow_stream(const std::string& path, Loader& loader) {
   }
 }
 
+// --allow and --list may stand alone, or go with rulesets from a pipe or a redirected file.
 bool reads_standard_input(const RuleOptions& rules) {
   if (!rules.paths.empty() || !rules.drops.empty()) return false;
   struct stat facts {};
@@ -67,15 +68,9 @@ bool reads_standard_input(const RuleOptions& rules) {
   return !is_device || (rules.allows.empty() && rules.lists.empty());
 }
 
-void require_positive(const std::optional<Duration>& duration, const char* option) {
-  if (duration == Duration{}) throw Error(option, "the time is zero", "give one such as 10m");
-}
-
 }  // namespace
 
 Exit load(const LoadOptions& options) {
-  require_positive(options.expire, "--expire");
-  require_positive(options.confirm_within, "--confirm-within");
   std::vector<std::string> files;
   std::vector<std::string> streams;
   for (const std::string& path : options.rules.paths) {
@@ -83,9 +78,10 @@ Exit load(const LoadOptions& options) {
   }
   if (reads_standard_input(options.rules)) streams.emplace_back("-");
 
+  xdp::warn_of_bond_gaps(xdp::find_interfaces(options.interfaces));
   Loader loader(options);
   if (!files.empty() || streams.empty()) {
-    loader.apply(read_files(files, options.rules));
+    loader.apply(read_files(files, options.rules.name));
     loader.end_blanket_force();
   } else {
     loader.check_readiness();

@@ -70,7 +70,7 @@ void Loader::check_not_overruled(const Transaction& change) {
   } else {
     throw Overruled(
         {}, fmt::format("the change to {} was not confirmed, so this stream ends", change.name()),
-        "start it again, and run 'xdpgen confirm' in time");
+        fmt::format("start it again, and run 'xdpgen confirm {}' in time", change.name()));
   }
 }
 
@@ -117,14 +117,22 @@ void Loader::check_and_compile(Transaction& change) {
   change.prepare(plan);
 }
 
+void Loader::commit(Transaction& change) {
+  change.commit(attach_options());
+  Progress& ours = progress_[change.interface().index];
+  ours.seed = change.next().seed;
+  if (first_ && options_.confirm_within) ours.trial_ends = change.next().trial_ends;
+}
+
 void Loader::tell(Transaction& change, const Outcome& outcome) const {
   if (first_ && outcome.changes.empty()) {
     note(fmt::format("{}: nothing changed; a list is kept only with rules that name it",
                      change.name()));
   }
   if (outcome.changes.empty()) return;
-  note(fmt::format("{}: {} {}", change.name(), options_.dry_run ? "would load" : "loaded",
-                   join(outcome.changes, "; ")));
+  note(fmt::format("{}: {} {}{}", change.name(), options_.dry_run ? "would load" : "loaded",
+                   join(outcome.changes, "; "),
+                   options_.rules.simulate ? ", to count and not to drop" : ""));
   if (!outcome.on_trial || options_.dry_run) return;
   const Duration left = change.next().trial_ends - change.began();
   note(fmt::format("this reverts in {}, unless you run: xdpgen confirm {}",
@@ -143,14 +151,11 @@ void Loader::apply(std::span<const document::Document> documents, std::function<
     outcome = edit(change, documents);
     check_and_compile(change);
   }
+  // A driver may still refuse to attach, and the operator must then know which ones did change.
   for (auto& [change, outcome] : changes) {
-    if (options_.dry_run) continue;
-    change.commit(attach_options());
-    Progress& ours = progress_[change.interface().index];
-    ours.seed = change.next().seed;
-    if (first_ && options_.confirm_within) ours.trial_ends = change.next().trial_ends;
+    if (!options_.dry_run) commit(change);
+    tell(change, outcome);
   }
-  for (auto& [change, outcome] : changes) tell(change, outcome);
   first_ = false;
   source_.prefer_loaded_lists();
 }

@@ -40,6 +40,7 @@ class Loader {
   Outcome edit(Transaction& change, std::span<const document::Document> documents);
   void put(Transaction& change, LoadedRuleset ruleset, Outcome& outcome);
   void check_and_compile(Transaction& change);
+  void commit(Transaction& change);
   void tell(Transaction& change, const Outcome& outcome) const;
 
   const LoadOptions& options_;

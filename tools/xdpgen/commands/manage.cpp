@@ -35,6 +35,11 @@ Exit for_each_interface(const std::string& names,
               names.empty() ? "none is loaded" : suggest(name, names));
 }
 
+// What a trial would fall back on is not in force, so it cannot be named.
+bool is_selected(const LoadedRuleset& ruleset, const ManageOptions& options) {
+  return ruleset.role != Role::fallback && (!options.name || *options.name == ruleset.name);
+}
+
 void require_ruleset(const State& state, const std::string& interface, const std::string& name) {
   std::vector<std::string> names;
   for (const LoadedRuleset& ruleset : state.rulesets) {
@@ -49,8 +54,7 @@ void require_one_rule(const State& state, const std::string& interface,
   std::vector<std::string> ids;
   std::vector<std::string> owners;
   for (const LoadedRuleset& ruleset : state.rulesets) {
-    if (ruleset.role == Role::fallback || options.name.value_or(ruleset.name) != ruleset.name)
-      continue;
+    if (!is_selected(ruleset, options)) continue;
     for (const LoadedRule& rule : ruleset.rules) {
       ids.emplace_back(rule.id());
       if (rule.id() == id) owners.push_back(ruleset.name);
@@ -81,19 +85,27 @@ void note_allows(const LoadedRuleset& allows) {
   note("a dump does not hold what is allowed; load it with" + words);
 }
 
+void warn_if_temporary(const LoadedRuleset& ruleset) {
+  const bool on_trial = ruleset.role == Role::trial;
+  const auto expires = [](const LoadedRule& rule) { return rule.expires != kNever; };
+  if (!on_trial && std::none_of(ruleset.rules.begin(), ruleset.rules.end(), expires)) return;
+  warn({},
+       fmt::format("{} {}, but loaded from this dump it would stay for good", quote(ruleset.name),
+                   on_trial ? "is on trial" : "has rules that expire"),
+       "load it with --expire, or dump only the lasting rulesets with --name");
+}
+
 void unload_everything(const xdp::Interface& interface) {
   xdp::Chain chain(interface, xdp::Chain::Access::rescue);
   const bool was_attached = chain.mode().has_value();
-  const bool dropped = chain.remove(xdp::Stage::drop);
-  const bool sampled = chain.remove(xdp::Stage::sample);
+  const bool removed = chain.remove({xdp::Stage::drop, xdp::Stage::sample});
   if (!was_attached && xdp::find_attachment(interface)) {
     return warn({}, fmt::format("{} runs an XDP program that is not known as ours", interface.name),
                 fmt::format("if it is, try as root; to detach it in any case, run: ip link set dev "
                             "{0} xdp off; ip link set dev {0} xdpgeneric off",
                             shell_quote(interface.name)));
   }
-  note(fmt::format("{}: {}", interface.name,
-                   dropped || sampled ? "unloaded" : "nothing was loaded"));
+  note(fmt::format("{}: {}", interface.name, removed ? "unloaded" : "nothing was loaded"));
 }
 
 void unload_part(const xdp::Interface& interface, const ManageOptions& options) {
@@ -120,7 +132,7 @@ void confirm_trial(const xdp::Interface& interface) {
     throw Refusal({},
                   fmt::format("{}: {}", interface.name,
                               lapsed ? "too late: the change has reverted" : "nothing is on trial"),
-                  "see what is in force with 'xdpgen status'");
+                  fmt::format("see what is in force with 'xdpgen status {}'", interface.name));
   }
   change.next().confirm();
   change.prepare(make_plan(change.next(), lists));
@@ -139,11 +151,11 @@ Exit dump(const ManageOptions& options) {
   if (options.name) require_ruleset(state, interface.name, *options.name);
   bool printed = false;
   for (const LoadedRuleset& ruleset : state.rulesets) {
-    if (ruleset.role == Role::fallback || options.name.value_or(ruleset.name) != ruleset.name)
-      continue;
+    if (!is_selected(ruleset, options)) continue;
     if (ruleset.name == kAllowName) {
       note_allows(ruleset);
     } else {
+      warn_if_temporary(ruleset);
       print_ruleset(ruleset, lists);
       printed = true;
     }

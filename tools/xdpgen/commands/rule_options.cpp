@@ -1,13 +1,10 @@
 #include "tools/xdpgen/commands/rule_options.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
 #include "common/base/text.h"
-#include "common/io/diagnostics.h"
-#include "common/packet/capture_reader.h"
 #include "common/rules/embedded_lists.h"
 #include "common/rules/lists.h"
 #include "common/rules/read.h"
@@ -22,39 +19,14 @@ void check_ruleset_name(std::string_view name, const Location& where) {
               "choose a name that does not start with @");
 }
 
-rules::Match parse_as(bool filter, const TypedRule& typed, const expr::Lists& lists) {
-  return filter ? rules::packet_filter(typed.text, typed.option)
-                : rules::packet_expression(typed.text, typed.option, lists);
-}
-
-// The two syntaxes are easy to mix up, so a text that is good in the other one is told so.
-rules::Match typed_match(const TypedRule& typed, const expr::Lists& lists) {
-  const bool is_filter = typed.option.ends_with("-filter");
-  try {
-    return parse_as(is_filter, typed, lists);
-  } catch (const Error& error) {
-    try {
-      parse_as(!is_filter, typed, lists);
-    } catch (const Error&) {
-      throw Error(error);
-    }
-    const std::string plain = replace_all(typed.option, "-filter", "");
-    throw Error(error.where(), error.cause(),
-                is_filter ? "that is the rule language: give it to " + plain
-                          : "that is tcpdump's syntax: give it to " + plain + "-filter",
-                error.excerpt());
-  }
-}
-
 rules::Rule typed_rule(const TypedRule& typed, bool allows, const expr::Lists& lists) {
-  const bool is_filter = typed.option.ends_with("-filter");
   rules::Rule rule{.action = allows ? rules::Action::skip : rules::Action::block,
                    .action_name = allows ? "skip" : "block",
-                   .match = typed_match(typed, lists),
+                   .match = parse_typed(typed, lists, Fields::of_packets),
                    .where = typed.option};
   rule.source.set("id", {});
   rule.source.set("action", document::Value::string(rule.action_name));
-  rule.source.set(is_filter ? "filter" : "expression", document::Value::string(typed.text));
+  rule.source.set(typed.is_filter() ? "filter" : "expression", document::Value::string(typed.text));
   return rule;
 }
 
@@ -76,18 +48,7 @@ void add_typed_rule(LoadedRuleset& ruleset, LoadedRule rule, std::string_view id
   ruleset.rules.push_back(std::move(rule));
 }
 
-void refuse_capture(const std::string& path) {
-  if (is_piped(path) || !packet::looks_like_capture(Input(path).peek(4))) return;
-  throw Error(path, "this is a capture, where a ruleset belongs",
-              fmt::format("make one from it: fpscan {} | xdpgen ...", shell_quote(path)));
-}
-
 }  // namespace
-
-bool is_piped(const std::string& path) {
-  struct stat facts {};
-  return path == "-" || (stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode));
-}
 
 RuleSource::RuleSource(const RuleOptions& options, ListStore& store)
     : options_(options), store_(store) {
@@ -156,28 +117,6 @@ std::vector<LoadedRuleset> RuleSource::with_new_lists(const State& state) {
     rebound.emplace_back(ruleset).lists = std::move(lists);
   }
   return rebound;
-}
-
-std::vector<document::Document> read_files(const std::vector<std::string>& paths,
-                                           const RuleOptions& options) {
-  std::vector<document::Document> latest;
-  for (const std::string& path : paths) {
-    refuse_capture(path);
-    for (document::Document& next : document::read_latest_documents(path)) {
-      const std::string name = options.name.value_or(next.name());
-      const auto same = std::find_if(latest.begin(), latest.end(), [&](const auto& earlier) {
-        return options.name.value_or(earlier.name()) == name;
-      });
-      if (same != latest.end()) {
-        warn(next.where(next.root),
-             fmt::format("this replaces the ruleset {} of {}", quote(name), same->file),
-             "to keep both, give each its own \"name\"");
-        latest.erase(same);
-      }
-      latest.push_back(std::move(next));
-    }
-  }
-  return latest;
 }
 
 }  // namespace edgeutils::xdpgen

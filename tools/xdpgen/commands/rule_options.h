@@ -5,16 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "common/document/stream.h"
-#include "common/rules/ruleset.h"
+#include "tools/xdpgen/input.h"
 #include "tools/xdpgen/state/lists.h"
 
 namespace edgeutils::xdpgen {
-
-struct TypedRule {
-  std::string text;
-  std::string option;  // Such as "--drop", or "--allow-filter" for tcpdump's syntax.
-};
 
 struct RuleOptions {
   std::vector<std::string> paths;
@@ -52,12 +46,5 @@ class RuleSource {
   expr::Lists given_;
   bool prefer_loaded_ = false;
 };
-
-// A path that is missing counts as a file, which fails before anything changes.
-bool is_piped(const std::string& path);
-
-// The last document of each name in the files. Throws at the first bad one.
-std::vector<document::Document> read_files(const std::vector<std::string>& paths,
-                                           const RuleOptions& options);
 
 }  // namespace edgeutils::xdpgen

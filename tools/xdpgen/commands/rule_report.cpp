@@ -92,12 +92,10 @@ void add_rates(std::vector<RuleReport>& rules, const std::vector<RuleReport>& ea
   }
 }
 
-Tally total_dropped(const std::vector<RuleReport>& rules) {
-  Tally total;
+std::uint64_t packets_dropped(const std::vector<RuleReport>& rules) {
+  std::uint64_t total = 0;
   for (const RuleReport& report : rules) {
-    if (report.rule.action() != "block") continue;
-    total.packets += report.acted.packets;
-    total.bytes += report.acted.bytes;
+    if (report.rule.action() == "block") total += report.acted.packets;
   }
   return total;
 }

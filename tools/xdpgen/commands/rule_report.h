@@ -33,7 +33,7 @@ std::vector<RuleReport> report_rules(State state, const xdp::Map& counters, Dura
 // Sets `per_second` from an earlier report. A rule that is new since then counts from zero.
 void add_rates(std::vector<RuleReport>& rules, const std::vector<RuleReport>& earlier,
                Duration elapsed);
-Tally total_dropped(const std::vector<RuleReport>& rules);
+std::uint64_t packets_dropped(const std::vector<RuleReport>& rules);
 
 std::string rule_table(const std::vector<RuleReport>& rules);
 void write_rules(JsonWriter& json, const std::vector<RuleReport>& rules);  // The member "rules".

@@ -51,7 +51,7 @@ void print_status_text(const InterfaceReport& report) {
   }
   out::print("{}: {} XDP, {}, {} packets dropped{}\n", styled(printable(report.name), Style::bold),
              xdp::mode_name(*report.mode), plural(report.rules.size(), "rule"),
-             format_integer(total_dropped(report.rules).packets),
+             format_integer(packets_dropped(report.rules)),
              report.samplers == 0 ? "" : ", " + plural(report.samplers, "sampler"));
   if (report.trial_left) {
     out::print("A change reverts in {}, unless you run: xdpgen confirm {}\n",
@@ -66,7 +66,7 @@ void print_status_json(const InterfaceReport& report) {
   json.begin_object().member("interface", report.name);
   json.member("time", format_timestamp(wall_clock(), 3));
   json.member("mode", report.mode ? xdp::mode_name(*report.mode) : "none");
-  json.member("samplers", report.samplers).member("dropped", total_dropped(report.rules).packets);
+  json.member("samplers", report.samplers).member("dropped", packets_dropped(report.rules));
   if (report.trial_left) json.member("reverts_in_seconds", to_seconds(*report.trial_left));
   write_rules(json, report.rules);
   out::line(json.end_object().text());
@@ -90,7 +90,7 @@ void print_rule_counter(const std::vector<InterfaceReport>& reports, std::string
       if (tally == &RuleReport::within_limit && !rule.rule.is_limited()) continue;
       const MetricLabels labels{{"interface", report.name},
                                 {"ruleset", rule.ruleset},
-                                {"rule", std::string(rule.rule.id())},
+                                {"id", std::string(rule.rule.id())},
                                 {"action", std::string(rule.rule.action())}};
       out::write(metric_sample(name, labels, static_cast<double>(rule.*tally.*unit)));
     }
@@ -108,7 +108,7 @@ void print_metrics(const std::vector<InterfaceReport>& reports) {
                      &RuleReport::acted, &Tally::packets);
   print_rule_counter(reports, "xdpgen_rule_bytes_total", "Bytes that the rule acted on.",
                      &RuleReport::acted, &Tally::bytes);
-  print_rule_counter(reports, "xdpgen_rule_within_limit_packets_total",
+  print_rule_counter(reports, "xdpgen_rule_packets_within_limit_total",
                      "Packets that matched the rule within its rate limit.",
                      &RuleReport::within_limit, &Tally::packets);
 }
@@ -125,6 +125,9 @@ void print_status(const std::vector<InterfaceReport>& reports, ReportFormat form
 Exit status(const StatusOptions& options) {
   if (options.every && *options.every < std::chrono::milliseconds(10)) {
     throw Error("--every", "that is too short to measure a rate", "use 10ms or more, such as 1s");
+  }
+  if (options.count != 0 && !options.every) {
+    throw Error("--count", "there is one report unless --every is given", "add --every 1s");
   }
   std::vector<InterfaceReport> reports = report_interfaces(options.interfaces);
   if (!options.every) {

@@ -28,7 +28,7 @@ State state_to_test(const TestOptions& options, ListStore& lists) {
   }
   RuleSource source(options.rules, lists);
   State state;
-  for (const document::Document& document : read_files(paths, options.rules)) {
+  for (const document::Document& document : read_files(paths, options.rules.name)) {
     state.put(source.read(document, state));
   }
   if (auto allows = source.with_allows(state)) state.put(std::move(*allows));
@@ -52,7 +52,8 @@ Totals run_capture(Input& input, TestBed& bed) {
     throw Error(input.name(), "the capture holds no packet", "capture again, for longer");
   }
   if (strange != 0) {
-    warn(input.name(), plural(strange, "packet") + " of an unknown link type counted as passed");
+    warn(input.name(), plural(strange, "packet") + " of an unknown link type counted as passed",
+         "capture on an Ethernet interface");
   }
   return totals;
 }

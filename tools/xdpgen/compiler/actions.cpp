@@ -6,6 +6,7 @@
 #include "common/sketch/hash.h"
 #include "tools/xdpgen/compiler/frame.h"
 #include "tools/xdpgen/compiler/limiter.h"
+#include "tools/xdpgen/ranges.h"
 #include "tools/xdpgen/state/counters.h"
 
 namespace edgeutils::xdpgen {
@@ -14,16 +15,13 @@ namespace {
 constexpr Register kHash = r1;
 constexpr Register kMultiplier = r2;
 
-std::uint32_t leading_ones(int bits) {
-  return static_cast<std::uint32_t>(~(std::uint64_t{UINT32_MAX} >> std::clamp(bits, 0, 32)));
-}
-
 }  // namespace
 
 void ActionWriter::write(const PlannedRule& rule, Label next, Label skip) {
   check_window(rule.window, next);
   if (rule.rule.ratelimit) check_rate(rule, next);
   if (rule.rule.action == rules::Action::block) {
+    // Never zero, which the verifier would follow (frame.h). The shared part masks it off again.
     code_.store(memory_of(Slot::spare), rule.loaded->acted.slot + kCounterSlots);
     return code_.jump(drop_);
   }
@@ -65,20 +63,21 @@ void ActionWriter::mix(Register value) {
 
 void ActionWriter::mix_address(const rules::KeyPart& part) {
   const Slot slot = place_of(part.field).slot;
-  const auto mix_word = [&](int word, int bits) {
+  const auto mix_word = [&](int word, std::uint32_t mask) {
     code_.load(r3, memory_of(slot, word));
-    code_.alu32(BPF_AND, r3, leading_ones(bits));
+    code_.alu32(BPF_AND, r3, mask);
     mix(r3);
   };
   const Label ipv6 = code_.label();
   const Label done = code_.label();
   code_.load(r3, memory_of(Slot::version));
   code_.jump_if32(r3, BPF_JNE, 4, ipv6);
-  mix_word(3, part.v4_bits);
+  mix_word(3, word_mask(part.v4_bits, 0));
   code_.jump(done);
   code_.bind(ipv6);
   code_.add(kHash, 1);
-  for (int word = 0; word * 32 < part.v6_bits; ++word) mix_word(word, part.v6_bits - word * 32);
+  for (int word = 0; word * 32 < part.v6_bits; ++word)
+    mix_word(word, word_mask(part.v6_bits, word));
   code_.bind(done);
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "tools/xdpgen/compiler/frame.h"
+#include "tools/xdpgen/ranges.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -14,16 +15,6 @@ constexpr std::size_t kKeyValues = 65536;
 constexpr std::size_t kMostRows = 8192;
 
 using Row = std::vector<std::uint64_t>;
-
-std::vector<KeyRange> overlap_of(const std::vector<KeyRange>& a, const std::vector<KeyRange>& b) {
-  std::vector<KeyRange> common;
-  for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
-    const KeyRange both{std::max(a[i].first, b[j].first), std::min(a[i].last, b[j].last)};
-    if (both.first <= both.last) common.push_back(both);
-    ++(a[i].last < b[j].last ? i : j);
-  }
-  return common;
-}
 
 // For each rule, the chance that a packet's value of the key suits it. The other rules stand in for
 // the traffic: a thousand rules for one server all name its address, and so does every packet.
@@ -214,7 +205,7 @@ std::vector<KeyRange> tidy(std::vector<KeyRange> ranges) {
 Needs need_both(Needs a, const Needs& b) {
   for (const auto& [key, ranges] : b) {
     const auto [place, is_new] = a.try_emplace(key, ranges);
-    if (!is_new) place->second = overlap_of(place->second, ranges);
+    if (!is_new) place->second = overlap(place->second, ranges);
   }
   return a;
 }

@@ -8,6 +8,7 @@
 
 #include "common/packet/view.h"
 #include "tools/xdpgen/compiler/frame.h"
+#include "tools/xdpgen/ranges.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -80,10 +81,7 @@ class Search {
     }
     const Choice& choice = found->second;
     if (test.kind == Kind::address) return test.set->contains(choice.address);
-    const std::int64_t value = choice.number & test.mask;
-    return choice.number >= 0 &&
-           std::any_of(test.ranges.begin(), test.ranges.end(),
-                       [&](const Span& span) { return span.first <= value && value <= span.last; });
+    return choice.number >= 0 && accepts(test, static_cast<std::uint32_t>(choice.number));
   }
 
   [[nodiscard]] Span span_of(Field field) const {

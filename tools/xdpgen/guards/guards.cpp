@@ -53,6 +53,7 @@ std::vector<Cut> new_cuts(const Plan& next, const Transaction& change, const Lis
   return cuts;
 }
 
+// Each ruleset that would cut a connection gains a first rule that skips it.
 void spare(Transaction& change, const std::vector<Cut>& cuts) {
   std::map<std::string, std::set<Connection>> by_ruleset;
   for (const Cut& cut : cuts) by_ruleset[cut.ruleset->loaded->name].insert(cut.connection);
@@ -60,8 +61,7 @@ void spare(Transaction& change, const std::vector<Cut>& cuts) {
   for (LoadedRuleset& ruleset : change.next().rulesets) {
     const std::set<Connection>& connections = by_ruleset[ruleset.name];
     if (connections.empty() || ruleset.role == Role::fallback) continue;
-    LoadedRule rule = sparing_rule({connections.begin(), connections.end()});
-    rule.expires = ruleset.rules.back().expires;
+    LoadedRule& rule = spare_in(ruleset, {connections.begin(), connections.end()});
     const LoadedRuleset* old = before.find(ruleset.name);
     if (old != nullptr && !old->rules.empty() && old->rules.front().identity() == rule.identity()) {
       rule.acted = old->rules.front().acted;
@@ -69,11 +69,10 @@ void spare(Transaction& change, const std::vector<Cut>& cuts) {
       note(fmt::format("{}: sparing {} from {}", change.name(),
                        plural(connections.size(), "open SSH connection"), quote(ruleset.name)));
     }
-    ruleset.rules.insert(ruleset.rules.begin(), std::move(rule));
   }
 }
 
-std::uint64_t packets_dropped(const LoadedRuleset& ruleset, const xdp::Map& counters) {
+std::uint64_t drops_of(const LoadedRuleset& ruleset, const xdp::Map& counters) {
   CounterReading reading(counters);
   std::uint64_t packets = 0;
   for (const LoadedRule& rule : ruleset.rules) {
@@ -135,10 +134,10 @@ void guard_empty(const Transaction& change, std::string_view name, const GuardOp
   const LoadedRuleset* ruleset = before.find(name);
   if (ruleset == nullptr || options.lifted.lifted(kEmptyGuard)) return;
   const Duration start = monotonic_clock();
-  const std::uint64_t at_start = packets_dropped(*ruleset, change.counters());
+  const std::uint64_t at_start = drops_of(*ruleset, change.counters());
   for (Duration elapsed{}; at_start != 0 && elapsed < kMeasuringTime;) {
     std::this_thread::sleep_for(kMeasuringTime / 10);
-    const auto drops = static_cast<double>(packets_dropped(*ruleset, change.counters()) - at_start);
+    const auto drops = static_cast<double>(drops_of(*ruleset, change.counters()) - at_start);
     elapsed = monotonic_clock() - start;
     if (drops <= kMostDropsPerSecond * to_seconds(std::max(elapsed, kMeasuringTime))) continue;
     options.lifted.refuse_unless_lifted(

@@ -113,17 +113,24 @@ std::vector<Cut> find_cuts(const Plan& plan, const std::vector<Connection>& conn
   return all;
 }
 
-// Strangers can open any number of connections, so many are spared as one term of sets.
-LoadedRule sparing_rule(const std::vector<Connection>& connections) {
+LoadedRule& spare_in(LoadedRuleset& ruleset, const std::vector<Connection>& connections) {
   std::vector<std::string> terms;
+  Duration expires{};
+  for (const LoadedRule& rule : ruleset.rules) {
+    if (rule.id() == kSparedId) terms.emplace_back(rule.match());
+    expires = std::max(expires, rule.expires);
+  }
+  // Strangers can open any number of connections, so many are spared as one term of sets.
   if (connections.size() > kMostSparedExactly) {
     terms.push_back(sparing_term(connections));
   } else {
-    for (const Connection& connection : connections)
-      terms.push_back(sparing_term({&connection, 1}));
+    for (const Connection& each : connections) terms.push_back(sparing_term({&each, 1}));
   }
-  return {.source =
-              rules::rule_document(kSparedId, "skip", join(terms, " or "), "Open SSH connections")};
+  std::erase_if(ruleset.rules, [](const LoadedRule& rule) { return rule.id() == kSparedId; });
+  return *ruleset.rules.insert(
+      ruleset.rules.begin(),
+      {rules::rule_document(kSparedId, "skip", join(terms, " or "), "Open SSH connections"),
+       expires});
 }
 
 }  // namespace edgeutils::xdpgen

@@ -17,7 +17,8 @@ struct Cut {
 // Each pair of a connection and a rule once. What a trial would fall back on is not judged.
 std::vector<Cut> find_cuts(const Plan& plan, const std::vector<Connection>& connections);
 
-// A skip rule, with the id kSparedId, for these connections.
-LoadedRule sparing_rule(const std::vector<Connection>& connections);
+// Gives the ruleset a first rule, kSparedId, that skips these connections and any that it skipped
+// already, for as long as the other rules last.
+LoadedRule& spare_in(LoadedRuleset& ruleset, const std::vector<Connection>& connections);
 
 }  // namespace edgeutils::xdpgen

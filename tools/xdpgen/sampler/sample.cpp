@@ -136,6 +136,7 @@ Exit sample(const SampleOptions& options) {
     throw Error({}, "the samples are a binary capture, and the output is a terminal",
                 "add '| fpscan --watch', '| tcpdump -nr -' or '> FILE.pcapng'");
   }
+  xdp::warn_of_bond_gaps({interface});
   catch_stop_signals();
   // Both signals wait until the tap is closed.
   (void)std::signal(SIGPIPE, SIG_IGN);

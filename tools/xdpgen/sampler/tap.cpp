@@ -84,7 +84,7 @@ Tap::~Tap() {
     xdp::Chain chain(interface_, xdp::Chain::Access::inspect);
     claim_.reset();
     const bool still_ours = chain.directory(xdp::Stage::sample) == stage_.directory;
-    if (still_ours && close_abandoned_taps() == 0) chain.remove(xdp::Stage::sample);
+    if (still_ours && close_abandoned_taps() == 0) chain.remove({xdp::Stage::sample});
   } catch (const Error& error) {
     if (!was_unloaded()) report(error);
   }

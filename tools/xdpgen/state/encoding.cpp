@@ -40,7 +40,7 @@ void write_ruleset(JsonWriter& json, const LoadedRuleset& ruleset) {
 
 [[noreturn]] void fail_damaged_state(std::string_view part) {
   throw Error({}, fmt::format("the record of the loaded rules is damaged at '{}'", part),
-              "remove the rules with 'xdpgen unload', and load them again");
+              "remove the rules with 'xdpgen unload IFACE', and load them again");
 }
 
 Value& part_of(Value& object, std::string_view key) {
@@ -100,7 +100,7 @@ State decode_state(std::string_view json) {
   const std::uint64_t format = stored_number(part_of(root, "format"));
   if (format != kStateFormat) {
     throw Error({}, fmt::format("a newer xdpgen loaded these rules, in format {}", format),
-                "use that version, or remove them with 'xdpgen unload'");
+                "use that version, or remove them with 'xdpgen unload IFACE'");
   }
   State state{.seed = stored_number(part_of(root, "seed")),
               .trial_ends = stored_time(root, "trial_ends"),

@@ -15,7 +15,7 @@ constexpr std::string_view kListHeader = "xdpgen list 1 ";
 
 [[noreturn]] void fail_damaged_list() {
   throw Error({}, "a loaded list is damaged, or was stored by a newer xdpgen",
-              "remove the rules with 'xdpgen unload', and load them again");
+              "remove the rules with 'xdpgen unload IFACE', and load them again");
 }
 
 void take_ranges(std::string_view& bytes, std::string_view count_text, bool ipv6,

@@ -21,8 +21,9 @@ xdp::Map required_map(const xdp::Chain& chain, std::string_view name) {
   throw Error({},
               fmt::format("{} has rules, but their record is not in {}", chain.interface().name,
                           xdp::pin_root()),
-              "set EDGEUTILS_BPFFS as it was when they were loaded, or start afresh with 'xdpgen "
-              "unload'");
+              fmt::format("set EDGEUTILS_BPFFS as it was when they were loaded, or start afresh "
+                          "with 'xdpgen unload {}'",
+                          chain.interface().name));
 }
 
 Stored stored_or_fresh(const xdp::Chain& chain, ListStore& lists) {

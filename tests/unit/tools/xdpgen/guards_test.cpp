@@ -94,13 +94,22 @@ TEST_CASE("the sparing rule spares few connections or many, and not a stranger")
     sessions.reserve(count + 1);
     for (int i = 0; i < count; ++i) sessions.push_back(session_from("192.0.2.1", 50000 + i));
     Planned planned({rule_json("block", "tcp")});
-    auto& loaded = planned.state.rulesets[0].rules;
-    loaded.insert(loaded.begin(), sparing_rule(sessions));
+    spare_in(planned.state.rulesets[0], sessions);
     sessions.push_back(session_from("192.0.2.2"));
     const std::vector<Cut> cuts = find_cuts(make_plan(planned.state, planned.lists), sessions);
     REQUIRE(cuts.size() == 1);
     CHECK(cuts[0].connection == sessions.back());
   }
+}
+
+TEST_CASE("sparing again keeps those spared before, until the last rule expires") {
+  Planned planned({rule_json("block", "tcp"), rule_json("block", "udp")});
+  LoadedRuleset& ruleset = planned.state.rulesets[0];
+  ruleset.rules.back().expires = std::chrono::seconds(1);
+  const std::vector<Connection> sessions{session_from("192.0.2.1"), session_from("192.0.2.2")};
+  spare_in(ruleset, {sessions[0]});
+  CHECK(spare_in(ruleset, {sessions[1]}).expires == kNever);
+  CHECK(find_cuts(make_plan(planned.state, planned.lists), sessions).empty());
 }
 
 TEST_CASE("sshd's ports are read from its configuration") {
