@@ -84,7 +84,8 @@ same table, edit and *--now* give the same result.
 	Clears the second slots that are older than the drain time. Connections
 	that are still on those servers break.
 
-A second slot is *in use* for the drain time after its bucket moved. The guard
+A second slot is *in use* for the drain time after its bucket moved. That time
+runs from the edit, so load a table soon after making it. The guard
 *drain-time* refuses an edit that would overwrite such a slot or remove a server
 that holds any slot in use, and says when it will be safe. Moving a bucket back
 to its previous server overwrites nothing, so the last *add* or *drain* can be
@@ -121,9 +122,16 @@ Every edit, *init* and *balance* take these options:
 
 ## show, check, lookup
 
-*show* lists each server's share and second slots. *check* exits 1 if a table
-breaks a rule of *bucketctl-table*(5), and warns of shares that are off their
-weights. *lookup* prints the bucket and the servers of each flow.
+*show* lists each server's share and second slots. Its JSON has *id*,
+*generation*, *buckets* and *servers*, each with *name*, *address*, *state*, *weight*,
+*trim*, *buckets*, *share*, *second_slots*, *second_slots_in_use* and, while one is
+in use, *free_at*.
+
+*check* exits 1 if a table breaks a rule of *bucketctl-table*(5), and warns of
+shares that are off their weights.
+
+*lookup* prints the bucket and the servers of each flow; in JSON, *protocol*,
+*client*, *vip*, *bucket*, *current* and *previous*.
 
 ```
 bucketctl lookup t.json 198.51.100.7:40000 203.0.113.1:443
@@ -147,9 +155,12 @@ bucketctl settle < t.json > next.json
 ss -tn | bucketctl diff t.json next.json --flows - --self s3 --vip 203.0.113.1
 ```
 
-In JSON, *moved* is buckets; *load_moved*, *broken* and its part
+In JSON, *moved* of *buckets* move; *load_moved*, *broken* and its part
 *broken_on_failed* are shares from 0 to 1; *overdue* counts the buckets that
-lose a previous server whose time is up; *flows* has the real connections.
+lose a previous server whose time is up; and *safe_at* says when waiting would
+end the breakage. *servers* has the *name*, *state*, and buckets *before* and *after*
+of each that changes. *flows* has the *count*, *moved_count*, *broken_count* and
+share *broken* of the real connections.
 
 ; generated: options diff
 *--flows FILE*
@@ -263,16 +274,22 @@ its sockets cannot drain gracefully*: its flows move at once. Until *settle*,
 *remove* or *fail*, UDP in a moved bucket needs the previous server to be up.
 
 Load a table on a new server first, then on the others, and only then add the
-server to the router. Retire one in this order: *drain*, wait for its *status*,
-take it out of the router, *remove*, *unload*. Do not change the router's paths
-while servers have different generations.
+server to the router. Do not change the router's paths while servers have
+different generations. To retire a server:
+
+. *drain* it, and load that table on every server.
+. On it, wait until *status* says that the drain is done.
+. Take it out of the router's paths.
+. Once the drain time is over, *remove* it, and load that table on the others.
+. On it, *unload*.
 
 *load* refuses a table with another id (*table-id*), an older generation or a
 different table of the same one (*generation*), and a step that would break
 connections of the loaded table (*drain-time*), as a forced edit or a skipped
 generation can. So an undo is a new edit, never an old file. It does not replace
 another tool's XDP program (*foreign-program*). On a stream it reports a refusal
-and goes on, and bare *--force* covers the first table only.
+and goes on, and bare *--force* covers the first table only. After an *unload*,
+a running stream's tables are refused.
 
 Servers in containers on one kernel may accept each other's SYN cookies. With
 *--syn-cookies shared*, a handshake that ends in a cookie asks the previous
@@ -286,13 +303,13 @@ server first, so that no connection is taken from it.
 	This server's name in the table (default as loaded).
 
 *--mode MODE*
-	XDP mode: auto, native or generic (default auto). One of: auto, native, generic.
+	How to attach (default auto, which is native if the driver has it). One of: auto, native, generic.
 
 *--syn-cookies KIND*
 	Whether servers share a kernel and so a cookie secret (default shared on a veth). One of: own, shared.
 
 *--dry-run*
-	Do all but swap the table in.
+	Do everything but swap the table in.
 
 *--drain-time DURATION*
 	How long a second slot stays in use (default the table's own, or 5m).
@@ -309,6 +326,20 @@ nothing has been forwarded. Second hops have *ceased* on a server when it has
 sent and kept none for *--quiet-for* and has no connection open as a previous
 server; a drain is then done. *dump* prints the loaded table. *unload* removes
 the forwarder at once and leaves *xdpgen*'s rules.
+
+The JSON of *status* has *interface*, *mode*, *id*, *generation*, *self*, *state*,
+*vips*, *packets* and *second_hops*. The last has *ceased*, *open_connections*,
+*since_sent_seconds* and *since_kept_seconds*, which are null for never. *packets*
+has a count for each outcome:
+
+- not balanced: *not_vip*, *other_service*
+- served here: *local*, *unwrapped*, *kept*
+- sent to another server: *forwarded*, *second_hop*, *udp_onward*, *returned*,
+  *over_mtu*
+- dropped: *stranger*, *bad_tunnel*, *unknown_vip*, *no_room*
+
+The metrics are *bucketctl_packets_total*, by *outcome*, *bucketctl_generation* and
+*bucketctl_second_hops_open_connections*, all by *interface*.
 
 ; generated: options status
 *--format FORMAT*
@@ -335,14 +366,19 @@ down servers in a row, nginx does not hash and the answer is "(round-robin)".
 printf '10.0.0.%d:80\\n' 1 2 3 > old.txt
 printf '10.0.0.%d:80\\n' 1 2 3 4 > new.txt
 bucketctl ring old.txt /logo.png
-bucketctl ring old.txt --to new.txt
+bucketctl ring old.txt --change-to new.txt
 ```
 
-*--to* reports the exact share of all keys that move, and with *--log* or
-*--keys* the share of those requests. A request's key may use $request_uri,
+*--change-to* reports the exact share of all keys that move, and with *--traffic*
+or *--keys* the share of those requests. A request's key may use $request_uri,
 $uri, $args, $query_string, $is_args, $host, $scheme, $request_method,
 $remote_addr, $binary_remote_addr, and the $arg\_, $cookie\_ and $http\_
 variables, if the log records them. *include* is not followed.
+
+In JSON a key's line has *key* and *server*. A report has *servers*, each with
+*server* and *key_share*. Requests add their number, *requests*, and each server's
+*request_share*. A change adds the shares *keys_moved* and *requests_moved*, and
+each server's *key_share_after* and *request_share_after*.
 
 ; generated: options ring
 *--upstream NAME*
@@ -354,10 +390,10 @@ variables, if the log records them. *include* is not followed.
 *--shares*
 	Report each server's share.
 
-*--to FILE*
+*--change-to FILE*
 	Report what moves on a change to these servers.
 
-*--log FILE*
+*--traffic FILE*
 	Report on this access log's requests; may be repeated.
 
 *--log-format FORMAT*
@@ -420,6 +456,7 @@ its previous choice. The document is {"format": 1, "name": "tiers", "time",
   *load* warns if the interface has less over 1,500.
 - Fragments for a VIP's address are hashed by their addresses alone. A
   datagram's pieces reach one server, but not always its flow's.
+- On a bond, name the bond.
 - On a veth, the peer needs GRO on, and senders need checksum offload off.
 - A ring's weights add up to 100,000 at most. *tier* holds 16 bytes a sample in
   memory, and *lookup* and *diff* hold all flows.

@@ -71,12 +71,15 @@ ask_nginx() { curl -sS --noproxy '*' "http://127.0.0.1:$port/object/[1-$1]"; }
   for target in "$key" "$key" "$key" "$(seq -f /%g 50 | bucketctl ring new | awk '$2 == "a:80" { print $1; exit }')"; do
     echo "192.0.2.1 - - [01/Jan/2025:00:00:00 +0000] \"GET $target HTTP/1.1\" 200 5"
   done >access.log
-  bucketctl ring old --to new --log access.log --format json |
-    jq -e '.keys_moved > 0.2 and .keys_moved < 0.3 and .requests_moved == 0.75'
-  run -0 bucketctl ring old --to new --log access.log
+  bucketctl ring old --change-to new --traffic access.log --format json |
+    jq -e '.keys_moved > 0.2 and .keys_moved < 0.3 and .requests_moved == 0.75 and
+      (.servers[3] | .key_share == 0 and .key_share_after > 0.2 and .request_share_after == 0.75)'
+  run -0 bucketctl ring old --change-to new --traffic access.log
   contains "$output" "75.0% of 4 requests move"
-  run -2 --separate-stderr bucketctl ring old --log access.log --key "\$host\$uri"
+  run -2 --separate-stderr bucketctl ring old --traffic access.log --key "\$host\$uri"
   contains "$stderr" "the key needs \$host, which this log does not record"
+  run -2 bucketctl ring old --key /a </dev/null
+  contains "$output" "add --traffic FILE"
 }
 
 @test "tier picks the two nearest sites, and the last choice wins a near tie" {

@@ -75,6 +75,24 @@ setup() {
   contains "$output" "the table has no server 's11'"
 }
 
+@test "a table given as an operand of an edit, or two standard inputs, are pointed out" {
+  for edit in "drain s1" "fail s1" "weight s1=2" "add s9=10.0.0.9"; do
+    read -ra words <<<"$edit"
+    run -2 bucketctl "${words[@]}" t.json </dev/null
+    contains "$output" "change it with --in-place t.json"
+  done
+  run -2 bucketctl add - <t.json
+  contains "$output" "only one input can be standard input"
+  run -2 bucketctl init a=10.0.0.1 --in-place -
+  [ ! -e - ]
+}
+
+@test "diff does not call a change harmless when old connections lose their server" {
+  bucketctl drain s1 --in-place t.json --now 2025-01-01
+  run -0 bucketctl diff t.json <(bucketctl settle --now 2025-01-02 <t.json)
+  contains "$output" "no connection younger than the drain time breaks"
+}
+
 @test "show draws shares, and check finds a table that is not sound" {
   run -0 bucketctl show "$FIXTURES/bucketctl/table-v1.json" --now 2025-01-01T00:11:00Z
   contains "${lines[3]}" "62.5%  ████████████████████████"

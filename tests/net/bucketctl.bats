@@ -212,6 +212,34 @@ cookies_were_used() {
   contains "$output" "no table is loaded"
 }
 
+@test "a stream does not bring back a forwarder that was unloaded" {
+  edge_build 1
+  bucketctl init s1=10.0.1.2 >t.json
+  mkfifo stream
+  start_on s1 bucketctl load eth0 --vip "$VIP" --self s1 stream 2>loader.log
+  loader=$!
+  exec 8>stream
+  cat t.json >&8
+  eventually grep -q "generation 1 loaded" loader.log
+  on s1 bucketctl unload eth0
+  cat t.json >&8
+  exec 8>&-
+  wait "$loader" || echo "ended with $?" >>loader.log
+  contains "$(cat loader.log)" "ended with 1"
+  lacks "$(on s1 ip link show eth0)" xdp
+}
+
+@test "a server's own address is no VIP, and a dry run sees someone else's program" {
+  edge_build 1
+  bucketctl init s1=10.0.1.2 s2=10.0.2.2 >t.json
+  run -2 on s1 bucketctl load eth0 --vip 10.0.1.2 --self s1 t.json
+  contains "$output" "10.0.1.2 is both a VIP and the address of s1"
+  xdpgen emit c <<<'{"rules":[]}' | clang -O2 -target bpf -x c -c - -o other.o
+  on s1 ip link set dev eth0 xdp object other.o section xdp
+  run -1 on s1 bucketctl load eth0 --vip "$VIP" --self s1 --dry-run t.json
+  contains "$output" "--force=foreign-program"
+}
+
 @test "load warns of a host that is not ready, and status says why nothing is forwarded" {
   edge_build 1
   bucketctl init s1=10.0.1.2 s2=10.0.2.2 >t.json

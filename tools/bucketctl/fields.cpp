@@ -70,7 +70,8 @@ std::vector<std::string_view> Rows::read(std::string_view line, const Location& 
                                          std::string_view more_separators) {
   std::vector<std::string_view> fields = split_fields(line, more_separators);
   if (fields.empty()) return fields;
-  if (!std::exchange(started_, true) && is_header_row(fields)) {
+  const bool is_first = !std::exchange(started_, true);
+  if (is_first && line.find('=') >= line.find('#') && is_header_row(fields)) {
     read_header(line);
     return {};
   }

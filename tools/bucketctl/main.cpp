@@ -1,5 +1,6 @@
 #include "common/cli/command.h"
 #include "common/xdp/chain.h"
+#include "common/xdp/mode_option.h"
 #include "tools/bucketctl/commands/diff.h"
 #include "tools/bucketctl/commands/edit.h"
 #include "tools/bucketctl/commands/load.h"
@@ -53,10 +54,16 @@ void declare_flows(Command& command, FlowOptions& flows) {
   declare_vips(command, flows.vips, "Take only the file's flows to this address");
 }
 
+std::string parse_edited_path(std::string_view path, const Location& where) {
+  if (path != "-") return std::string(path);
+  throw Error(where, "standard input cannot be edited in place", "leave the option out");
+}
+
 Command& declare_edit(Command& root, std::string name, std::string summary, EditOptions& options,
                       const std::vector<std::string_view>& guards, Command::Action action) {
   Command& command = root.subcommand(std::move(name), std::move(summary), std::move(action));
-  command.option("--in-place", "FILE", options.in_place, "Change this file, under a lock");
+  command.option("--in-place", "FILE", options.in_place, parse_edited_path,
+                 "Change this file, under a lock");
   declare_clock(command, options.clock);
   declare_format(command, options.format);
   command.force(options.guards, {guards.begin(), guards.end()});
@@ -172,14 +179,10 @@ void declare_data_path(Command& root, Options& o) {
                                   [&o] { return run_load(o.load); });
   declare_vips(load, o.load.vips, "An address to balance (default as loaded)");
   load.option("--self", "NAME", o.load.self, "This server's name in the table (default as loaded)");
-  load.option(
-          "--mode", "MODE", o.load.mode,
-          +[](std::string_view text, const Location&) { return xdp::parse_mode(text); },
-          "XDP mode: auto, native or generic (default auto)")
-      .choices = {"auto", "native", "generic"};
+  xdp::declare_mode(load, o.load.mode);
   load.choice("--syn-cookies", "KIND", o.load.shared_cookies, {{"own", false}, {"shared", true}},
               "Whether servers share a kernel and so a cookie secret (default shared on a veth)");
-  load.flag("--dry-run", o.load.dry_run, "Do all but swap the table in");
+  load.flag("--dry-run", o.load.dry_run, "Do everything but swap the table in");
   declare_clock(load, o.load.clock);
   load.force(o.load.guards, {std::string(kIdGuard), std::string(kGenerationGuard),
                              std::string(kDrainGuard), std::string(xdp::kForeignGuard)});
@@ -208,7 +211,7 @@ void declare_data_path(Command& root, Options& o) {
   Command& unload =
       root.subcommand("unload", "Stop forwarding", [&o] { return run_unload(o.load.interface); });
   unload.operand("IFACE", o.load.interface, "The interface");
-  unload.example("bucketctl unload eth0", "xdpgen's rules stay");
+  unload.example("bucketctl unload eth0", "Remove the forwarder, and leave xdpgen's rules");
 }
 
 void declare_caches(Command& root, Options& o) {
@@ -217,8 +220,9 @@ void declare_caches(Command& root, Options& o) {
   ring.option("--upstream", "NAME", o.ring.upstream, "Which upstream block, if there are several");
   ring.option("--keys", "FILE", o.ring.keys_file, "Keys, one a line");
   ring.flag("--shares", o.ring.shares, "Report each server's share");
-  ring.option("--to", "FILE", o.ring.to, "Report what moves on a change to these servers");
-  ring.option("--log", "FILE", o.ring.logs, "Report on this access log's requests");
+  ring.option("--change-to", "FILE", o.ring.change_to,
+              "Report what moves on a change to these servers");
+  ring.option("--traffic", "FILE", o.ring.logs, "Report on this access log's requests");
   ring.option("--log-format", "FORMAT", o.ring.log_format, "nginx's log_format, if it is unusual");
   ring.option("--key", "TEMPLATE", o.ring.key_template,
               "A request's key (default the hash directive's, or $request_uri)");
@@ -226,7 +230,8 @@ void declare_caches(Command& root, Options& o) {
   ring.operand("SERVERS", o.ring.servers, "An nginx configuration, or a list of servers");
   ring.operand("KEY", o.ring.keys, "Keys to place (default those on standard input)");
   ring.example("bucketctl ring cache.conf /logo.png", "Which cache has this object?");
-  ring.example("bucketctl ring cache.conf --to new.conf --log access.log", "What would go cold?");
+  ring.example("bucketctl ring cache.conf --change-to new.conf --traffic access.log",
+               "What would go cold?");
 
   Command& tier = root.subcommand("tier", "Pick the two sites nearest to each origin",
                                   [&o] { return run_tier(o.tier); });

@@ -7,74 +7,11 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/document/nginx.h"
 #include "tools/bucketctl/fields.h"
 
 namespace edgeutils::bucketctl {
 namespace {
-
-struct Directive {
-  std::vector<std::string> words;
-  char ending = 0;  // ';', '{', '}', or 0 at the end of the text.
-  std::size_t line = 0;
-};
-
-class DirectiveReader {
- public:
-  explicit DirectiveReader(std::string_view text) : text_(text) {}
-
-  Directive next() {
-    Directive directive;
-    for (skip_blanks(); at_ < text_.size(); skip_blanks()) {
-      if (directive.words.empty()) directive.line = line_;
-      const char c = text_[at_];
-      if (c == ';' || c == '{' || c == '}') {
-        directive.ending = take();
-        break;
-      }
-      directive.words.push_back(c == '"' || c == '\'' ? quoted_word() : bare_word());
-    }
-    return directive;
-  }
-
- private:
-  char take() {
-    if (text_[at_] == '\n') ++line_;
-    return text_[at_++];
-  }
-
-  void skip_blanks() {
-    bool comment = false;
-    while (at_ < text_.size() && (comment || is_space(text_[at_]) || text_[at_] == '#')) {
-      const char c = take();
-      comment = c != '\n' && (comment || c == '#');
-    }
-  }
-
-  std::string quoted_word() {
-    const char mark = take();
-    std::string word;
-    while (at_ < text_.size() && text_[at_] != mark) {
-      if (text_[at_] == '\\' && at_ + 1 < text_.size()) take();
-      word += take();
-    }
-    if (at_ < text_.size()) take();
-    return word;
-  }
-
-  std::string bare_word() {
-    std::string word;
-    while (at_ < text_.size() && !is_space(text_[at_]) && text_[at_] != ';' &&
-           (text_[at_] != '{' || word.ends_with('$'))) {
-      if (text_[at_] == '\\' && at_ + 1 < text_.size()) word += take();
-      word += take();
-    }
-    return word;
-  }
-
-  std::string_view text_;
-  std::size_t at_ = 0;
-  std::size_t line_ = 1;
-};
 
 // nginx's own parameters that have no bearing on the ring.
 bool is_other_parameter(std::string_view word) {
@@ -106,48 +43,65 @@ void add_ring_server(Upstream& upstream, const std::vector<std::string>& words,
   if (!backup) upstream.servers.push_back(std::move(server));
 }
 
-void read_block(DirectiveReader& reader, Upstream& upstream, const std::string& file) {
-  for (Directive item = reader.next(); item.ending != '}' || !item.words.empty();
-       item = reader.next()) {
-    if (item.ending != ';') {
-      throw Error({file, item.line}, fmt::format("upstream {} is cut short", quote(upstream.name)),
-                  "end each directive with ';' and the block with '}'");
-    }
-    if (item.words.empty()) continue;
-    if (item.words[0] == "server") add_ring_server(upstream, item.words, {file, item.line});
-    if (item.words[0] == "hash" && item.words.size() > 1) {
-      upstream.key = item.words[1];
-      upstream.consistent = item.words.size() > 2 && item.words[2] == "consistent";
-    }
-    if (item.words[0] == "include") {
-      throw Error({file, item.line}, "an include inside an upstream is not followed",
-                  "put the included servers in its place, or give the included file itself");
-    }
+void read_member(Upstream& upstream, const document::NginxDirective& directive,
+                 const Location& where) {
+  std::vector<std::string> words;
+  for (const document::NginxWord& word : directive.words) words.push_back(word.text);
+  if (words[0] == "server") add_ring_server(upstream, words, where);
+  if (words[0] == "hash" && words.size() > 1) {
+    upstream.key = words[1];
+    upstream.consistent = words.size() > 2 && words[2] == "consistent";
+  }
+  if (words[0] == "include") {
+    throw Error(where, "an include inside an upstream is not followed",
+                "put the included servers in its place, or give the included file itself");
   }
 }
 
-// Nothing if the text has no upstream block.
-std::optional<Upstream> find_block(std::string_view text, const std::string& file,
-                                   const std::string& wanted) {
-  DirectiveReader reader(text);
-  std::vector<std::string> names;
-  std::optional<Upstream> found;
-  for (Directive item = reader.next(); item.ending != 0; item = reader.next()) {
-    if (item.ending != '{' || item.words.size() != 2 || item.words[0] != "upstream") continue;
-    names.push_back(item.words[1]);
-    if (found || (!wanted.empty() && wanted != item.words[1])) continue;
-    found.emplace().name = item.words[1];
-    read_block(reader, *found, file);
+void require_one_block(const std::vector<std::string>& names, const std::string& wanted,
+                       const std::string& file) {
+  if (names.empty()) {
+    throw Error(file, "there is no upstream block",
+                "give the file that holds it, or the output of 'nginx -T'");
   }
   if (wanted.empty() && names.size() > 1) {
     throw Error(file, fmt::format("there are {} upstream blocks", names.size()),
                 "choose with --upstream: " + join(names, ", "));
   }
-  if (!found && !names.empty()) {
+  if (!wanted.empty() && std::find(names.begin(), names.end(), wanted) == names.end()) {
     throw Error(file, fmt::format("there is no upstream {}", quote(wanted)),
                 suggest(wanted, names));
   }
-  return found;
+}
+
+Upstream read_configuration(std::string_view text, const std::string& file,
+                            const std::string& wanted) {
+  document::NginxReader reader(text, file);
+  std::vector<std::string> names;
+  Upstream upstream;
+  bool in_ours = false;
+  Location where(file, 1);
+  std::size_t counted = 0;  // where.line is that of this offset.
+  while (const std::optional<document::NginxDirective> directive = reader.next()) {
+    const std::string_view passed = text.substr(counted, directive->words[0].start - counted);
+    where.line += static_cast<std::size_t>(std::count(passed.begin(), passed.end(), '\n'));
+    counted += passed.size();
+    if (directive->opens_block && directive->name() == "upstream" && directive->words.size() == 2) {
+      const std::string& name = names.emplace_back(directive->words[1].text);
+      in_ours = upstream.name.empty() && (wanted.empty() || wanted == name);
+      if (in_ours) upstream.name = name;
+    } else if (in_ours && directive->parent == "upstream") {
+      read_member(upstream, *directive, where);
+    }
+  }
+  require_one_block(names, wanted, file);
+  return upstream;
+}
+
+bool has_block(std::string_view text) {
+  const std::vector<std::string_view> lines = split_lines(text);
+  return std::any_of(lines.begin(), lines.end(),
+                     [](std::string_view line) { return line.find('{') < line.find('#'); });
 }
 
 Upstream read_plain_list(std::string_view text, const std::string& file) {
@@ -157,10 +111,6 @@ Upstream read_plain_list(std::string_view text, const std::string& file) {
     const auto fields = split_fields(line);
     ++number;
     if (fields.empty()) continue;
-    if (line.find('{') < line.find('#')) {
-      throw Error({file, number}, "there is no upstream block",
-                  "give the file that holds it, or the output of 'nginx -T'");
-    }
     add_ring_server(upstream, {fields.begin(), fields.end()}, {file, number});
   }
   return upstream;
@@ -169,8 +119,8 @@ Upstream read_plain_list(std::string_view text, const std::string& file) {
 }  // namespace
 
 Upstream read_upstream(std::string_view text, const std::string& file, const std::string& wanted) {
-  std::optional<Upstream> block = find_block(text, file, wanted);
-  Upstream upstream = block ? std::move(*block) : read_plain_list(text, file);
+  Upstream upstream =
+      has_block(text) ? read_configuration(text, file, wanted) : read_plain_list(text, file);
   const auto& servers = upstream.servers;
   if (std::all_of(servers.begin(), servers.end(), [](const auto& server) { return server.down; })) {
     throw Error(file, servers.empty() ? "no servers are listed" : "every server is down",

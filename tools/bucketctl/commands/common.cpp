@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "common/base/text.h"
 #include "common/io/atomic_file.h"
 #include "common/io/diagnostics.h"
@@ -14,6 +16,15 @@
 #include "tools/bucketctl/table/table_json.h"
 
 namespace edgeutils::bucketctl {
+namespace {
+
+void refuse_terminal(const std::string& path) {
+  if (path != "-" || isatty(STDIN_FILENO) == 0) return;
+  throw Error({}, "no table was given",
+              "pipe one in or redirect it with < FILE; an edit also takes --in-place FILE");
+}
+
+}  // namespace
 
 Clock ClockOptions::for_table(const Table& table, Timestamp otherwise) const {
   using std::chrono::milliseconds;
@@ -29,12 +40,19 @@ bool wants_document(std::optional<Format> format) {
   return format ? *format == Format::json : !out::is_terminal();
 }
 
+void require_one_standard_input(const std::vector<std::string>& paths) {
+  if (std::count(paths.begin(), paths.end(), "-") <= 1) return;
+  throw Error({}, "only one input can be standard input", "name a file for the other");
+}
+
 Table open_table(const std::string& path) {
-  if (path == "-" && isatty(STDIN_FILENO) != 0) {
-    throw Error({}, "no table was given",
-                "pipe one in or redirect it with < FILE; an edit also takes --in-place FILE");
-  }
+  refuse_terminal(path);
   return read_table(path);
+}
+
+Exit for_each_table(const std::string& path, const std::function<void(document::Document&)>& use) {
+  refuse_terminal(path);
+  return document::for_each_document(path, use, kTableFormat);
 }
 
 void print_table(const Table& table, std::optional<Format> format, const Clock& clock) {
@@ -47,9 +65,6 @@ void print_table(const Table& table, std::optional<Format> format, const Clock& 
 }
 
 Exit edit_table(const EditOptions& options, const std::function<void(Table&, const Clock&)>& edit) {
-  if (options.in_place == "-") {
-    throw Error("--in-place", "standard input cannot be edited in place", "leave the option out");
-  }
   std::optional<FileLock> lock;
   if (options.in_place) lock = FileLock::acquire(*options.in_place, FileLock::IfMissing::fail);
   const Table before = open_table(options.in_place.value_or("-"));

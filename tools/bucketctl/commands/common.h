@@ -5,8 +5,10 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "common/base/guards.h"
+#include "common/document/stream.h"
 #include "common/report/table.h"
 #include "tools/bucketctl/table/table.h"
 
@@ -34,8 +36,13 @@ struct EditOptions {
 // For a command that makes a document: text on a terminal and JSON otherwise, unless `format` says.
 bool wants_document(std::optional<Format> format);
 
-// As read_table(), but does not wait for someone to type a table.
+// Throws if more than one of `paths` is "-".
+void require_one_standard_input(const std::vector<std::string>& paths);
+
+// As read_table() and for_each_document(), but neither waits for someone to type a table.
 Table open_table(const std::string& path);
+Exit for_each_table(const std::string& path, const std::function<void(document::Document&)>& use);
+
 void print_table(const Table& table, std::optional<Format> format, const Clock& clock);
 
 // Reads the table, applies `edit` and writes the result; all or nothing, and locked if in place.

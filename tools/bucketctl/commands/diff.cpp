@@ -77,7 +77,10 @@ void print_difference_json(const Difference& difference, std::size_t buckets) {
 }
 
 std::string describe_breakage(const Impact& impact, const Clock& clock) {
-  if (impact.broken == 0) return styled("no connection breaks", Style::green);
+  if (impact.broken == 0) {
+    return impact.overdue == 0 ? styled("no connection breaks", Style::green)
+                               : "no connection younger than the drain time breaks";
+  }
   std::string text = fmt::format("up to {} of connections break", format_share(impact.broken));
   if (impact.failed == impact.broken) text += ", all of them on failed servers";
   if (impact.safe_at) text += "; it will be safe " + describe_wait(*impact.safe_at, clock.now);
@@ -113,10 +116,7 @@ void print_difference_text(const Difference& difference, std::size_t buckets) {
 }  // namespace
 
 Exit run_diff(const DiffOptions& options) {
-  const std::array paths{options.before, options.after, options.flows.path.value_or("")};
-  if (std::count(paths.begin(), paths.end(), "-") > 1) {
-    throw Error({}, "only one input can be standard input", "name a file for the other");
-  }
+  require_one_standard_input({options.before, options.after, options.flows.path.value_or("")});
   if (!options.flows.path && (options.self || !options.flows.vips.empty())) {
     throw Error({}, "--self and --vip describe flows, and none were given", "add --flows FILE");
   }

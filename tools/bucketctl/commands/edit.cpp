@@ -64,6 +64,13 @@ void create_table_file(const std::string& path, const Table& table, const Guards
 
 void require_operands(const std::vector<std::string>& operands) {
   if (operands.empty()) throw Error({}, "no server was named", "see --help for examples");
+  // The commands that only read a table take it as an operand, so this slip is an easy one.
+  for (const std::string& operand : operands) {
+    if (!operand.ends_with(".json") || access(operand.c_str(), F_OK) != 0) continue;
+    throw Error(operand, "an edit does not take its table as an operand",
+                fmt::format("change it with --in-place {0}, or try the edit with < {0}",
+                            shell_quote(operand)));
+  }
 }
 
 std::int64_t parse_max_move(const std::string& text, std::size_t buckets) {
@@ -114,6 +121,9 @@ Exit run_init(const std::vector<std::string>& operands, const InitOptions& init,
 
 Exit run_add(const std::vector<std::string>& operands, const EditOptions& options) {
   require_operands(operands);
+  std::vector<std::string> inputs = operands;
+  inputs.push_back(options.in_place.value_or("-"));
+  require_one_standard_input(inputs);
   const std::vector<Server> servers = servers_of(operands);
   return edit_table(options, [&](Table& table, const Clock& clock) {
     add_servers(table, servers, clock, options.guards);
@@ -121,6 +131,7 @@ Exit run_add(const std::vector<std::string>& operands, const EditOptions& option
 }
 
 Exit run_weight(const std::vector<std::string>& operands, const EditOptions& options) {
+  require_operands(operands);
   const std::string text = join(operands, " ");
   const std::vector<std::string_view> fields = split_fields(text, "=");
   if (fields.empty() || fields.size() % 2 != 0) {
@@ -148,7 +159,8 @@ Exit run_fail(const std::vector<std::string>& names, const EditOptions& options)
   return edit_table(options, [&](Table& table, const Clock& clock) {
     const std::vector<std::string> reserves = fail_servers(table, names, clock);
     if (reserves.empty()) return;
-    warn({}, "no other server was taking traffic, so it goes to " + join(reserves, ", "));
+    warn({}, "no other server was taking traffic, so it goes to " + join(reserves, ", "),
+         "'bucketctl show' lists their shares; add or undrain servers before you drain them again");
   });
 }
 

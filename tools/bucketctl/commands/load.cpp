@@ -32,6 +32,19 @@ Setup setup_for(const LoadOptions& options, const std::optional<Loaded>& loaded)
   return setup;
 }
 
+// Balancing a server's own address would send its SSH connections to servers that lack it.
+void check_vips(const Table& table, const Setup& setup) {
+  for (const Endpoint& vip : setup.vips) {
+    for (const Server& server : table.servers) {
+      if (server.address != vip.address) continue;
+      throw Error({},
+                  fmt::format("{} is both a VIP and the address of {}", to_string(vip.address),
+                              server.name),
+                  "a VIP is the address that all servers share; the table has each one's own");
+    }
+  }
+}
+
 void warn_of_host(const xdp::Interface& interface, const Table& table, const Setup& setup) {
   const std::uint32_t needed = kClientMtu + tunnel_overhead(table);
   if (interface.mtu < needed) {
@@ -45,7 +58,7 @@ void warn_of_host(const xdp::Interface& interface, const Table& table, const Set
     warn("--self",
          fmt::format("{} is {} in the table, which is not an address of this machine", setup.self,
                      to_string(own)),
-         "name this server");
+         "give --self the name that the table has for this machine");
   }
   for (const Endpoint& vip : setup.vips) {
     if (is_local_address(vip.address)) continue;
@@ -64,14 +77,17 @@ void warn_of_dropped_vips(const Setup& before, const Setup& after) {
 
 void load_table(const Table& table, const Location& where, const LoadOptions& options, bool first) {
   const xdp::Interface interface = xdp::find_interface(options.interface);
-  if (!interface.ethernet) {
-    throw Error(interface.name, "the forwarder needs an Ethernet interface",
-                "name the interface on which the router's packets arrive");
-  }
   xdp::Chain chain(interface,
                    options.dry_run ? xdp::Chain::Access::inspect : xdp::Chain::Access::change);
+  const xdp::AttachOptions attach{options.mode, options.guards.lifted(xdp::kForeignGuard)};
+  chain.check_attach(attach);
   const std::optional<Loaded> loaded = find_loaded(chain);
+  if (!first && !loaded && !options.dry_run) {
+    throw Refusal(where, fmt::format("the forwarder of {} was unloaded", interface.name),
+                  "a stream does not bring it back; start 'bucketctl load' again to resume");
+  }
   const Setup setup = setup_for(options, loaded);
+  check_vips(table, setup);
   if (loaded) {
     // The editor's clock may be ahead of ours, and its guard has already waited by that one.
     const Clock clock =
@@ -80,7 +96,8 @@ void load_table(const Table& table, const Location& where, const LoadOptions& op
   }
   if (loaded && !options.self && !table.find(setup.self)) {
     throw Error(where, fmt::format("this server, {}, is not in the table", setup.self),
-                "take it out of the router's paths, and then run 'bucketctl unload'");
+                fmt::format("take it out of the router's paths, and then run 'bucketctl unload {}'",
+                            interface.name));
   }
   if (first) warn_of_host(interface, table, setup);
   if (first && loaded) warn_of_dropped_vips(loaded->setup, setup);
@@ -88,8 +105,7 @@ void load_table(const Table& table, const Location& where, const LoadOptions& op
   if (options.dry_run) {
     build_forwarder(table, setup, interface.mtu, xdp::make_slots(), nullptr);
   } else {
-    install_forwarder(chain, table, setup, loaded ? &loaded->tallies : nullptr,
-                      {options.mode, options.guards.lifted(xdp::kForeignGuard)});
+    install_forwarder(chain, table, setup, loaded ? &loaded->tallies : nullptr, attach);
   }
   note(fmt::format("{}: generation {} {}", interface.name, table.generation,
                    options.dry_run ? "would load" : "loaded"));
@@ -98,7 +114,8 @@ void load_table(const Table& table, const Location& where, const LoadOptions& op
 }  // namespace
 
 Exit run_load(LoadOptions options) {
-  xdp::find_interface(options.interface);  // A misspelt name should not wait for the first table.
+  // A misspelt name should not wait for the first table.
+  xdp::warn_of_bond_gaps({xdp::find_interface(options.interface)});
   bool first = true;
   const auto load = [&](document::Document& source) {
     const LoadOptions this_time = options;
@@ -107,7 +124,7 @@ Exit run_load(LoadOptions options) {
                this_time, first);
     first = false;
   };
-  return document::for_each_document(options.table.value_or("-"), load, kTableFormat);
+  return for_each_table(options.table.value_or("-"), load);
 }
 
 Exit run_dump(const std::string& interface, std::optional<Format> format) {

@@ -101,11 +101,11 @@ void print_ring_json(const RingReport& report) {
   }
   json.key("servers").begin_array();
   for (const auto& [server, row] : report.rows) {
-    json.begin_object().member("server", server).member("keys", row.keys[0]);
-    if (report.changed) json.member("keys_after", row.keys[1]);
-    if (report.requests > 0) json.member("requests", report.of_requests(row.requests[0]));
+    json.begin_object().member("server", server).member("key_share", row.keys[0]);
+    if (report.changed) json.member("key_share_after", row.keys[1]);
+    if (report.requests > 0) json.member("request_share", report.of_requests(row.requests[0]));
     if (report.requests > 0 && report.changed) {
-      json.member("requests_after", report.of_requests(row.requests[1]));
+      json.member("request_share_after", report.of_requests(row.requests[1]));
     }
     json.end_object();
   }
@@ -138,14 +138,15 @@ void print_ring_text(const RingReport& report) {
 }
 
 void report_ring(const RingOptions& options, const Upstream& upstream, const Ring& before) {
-  const Upstream next = options.to ? open_upstream(*options.to, options.upstream) : upstream;
+  const Upstream next =
+      options.change_to ? open_upstream(*options.change_to, options.upstream) : upstream;
   if (!upstream.key.empty() && !next.key.empty() && upstream.key != next.key) {
-    throw Error(*options.to, "the hash key changes too, which moves keys at random",
+    throw Error(*options.change_to, "the hash key changes too, which moves keys at random",
                 "compare two configurations with the same key");
   }
   const Ring after(next.servers);
   RingReport report;
-  report.changed = options.to.has_value();
+  report.changed = options.change_to.has_value();
   report.keys_moved = before.share_moved(after);
   for (const auto& [server, share] : before.shares()) report.rows[server].keys[0] = share;
   for (const auto& [server, share] : after.shares()) report.rows[server].keys[1] = share;
@@ -165,14 +166,18 @@ void report_ring(const RingOptions& options, const Upstream& upstream, const Rin
 }  // namespace
 
 Exit run_ring(const RingOptions& options) {
-  const bool reports = options.shares || options.to || !options.logs.empty();
+  const bool reports = options.shares || options.change_to || !options.logs.empty();
+  if (options.logs.empty() && (options.key_template || !options.log_format.empty())) {
+    throw Error(
+        {}, "--key and --log-format describe an access log, and none was given",
+        "add --traffic FILE; a key to place is an operand, as in: bucketctl ring SERVERS /a");
+  }
   std::optional<std::string> keys_file = options.keys_file;
   if (!reports && !keys_file && options.keys.empty()) keys_file = "-";
   std::vector<std::string> paths = options.logs;
-  paths.insert(paths.end(), {options.servers, options.to.value_or(""), keys_file.value_or("")});
-  if (std::count(paths.begin(), paths.end(), "-") > 1) {
-    throw Error({}, "only one input can be standard input", "name a file for the servers");
-  }
+  paths.insert(paths.end(),
+               {options.servers, options.change_to.value_or(""), keys_file.value_or("")});
+  require_one_standard_input(paths);
   const Upstream upstream = open_upstream(options.servers, options.upstream);
   const Ring ring(upstream.servers);
   if (reports) {

@@ -12,7 +12,7 @@ struct RingOptions {
   std::string servers;
   std::vector<std::string> keys;
   std::optional<std::string> keys_file;
-  std::optional<std::string> to;
+  std::optional<std::string> change_to;
   std::string upstream;
   std::vector<std::string> logs;
   std::string log_format;

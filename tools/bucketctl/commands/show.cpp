@@ -78,8 +78,8 @@ void warn_of_uneven_shares(const Table& table, const std::string& file) {
     const std::string& name = table.servers[i].name;
     if (std::abs(static_cast<double>(counts[i]) - quotas[i]) > 1.01) {
       warn(file,
-           fmt::format("{} has {} buckets where its weight gives {:.1f}", name, counts[i],
-                       quotas[i]),
+           fmt::format("{} has {} where its weight gives {:.1f}", name,
+                       plural(static_cast<std::uint64_t>(counts[i]), "bucket"), quotas[i]),
            "the next edit will move the difference");
     } else if (counts[i] == 0 && quotas[i] > 0) {
       warn(file, name + " has a weight but no bucket", "raise its weight");
@@ -163,7 +163,7 @@ Exit run_check(const ShowOptions& options) {
       throw Refusal(fault.where(), fault.cause(), fault.hint());
     }
   };
-  return document::for_each_document(options.table.value_or("-"), check, kTableFormat);
+  return for_each_table(options.table.value_or("-"), check);
 }
 
 Exit run_lookup(std::vector<std::string> operands, const FlowOptions& flows,
@@ -175,10 +175,7 @@ Exit run_lookup(std::vector<std::string> operands, const FlowOptions& flows,
   }
   std::vector<Flow> wanted = flows_from_arguments(operands);
   const bool from_file = flows.path || operands.empty();
-  if (from_file && path == "-" && flows.path.value_or("-") == "-") {
-    throw Error({}, "the table and the flows cannot both be standard input",
-                "name the table's file, or give flows as arguments or with --flows FILE");
-  }
+  if (from_file) require_one_standard_input({path, flows.path.value_or("-")});
   const Table table = open_table(path);
   if (from_file) {
     const std::vector<Flow> more = read_flows(flows.path.value_or("-"), flows.vips);

@@ -86,14 +86,16 @@ std::string describe_ago(std::optional<Duration> since) {
 }
 
 // Empty when packets are being forwarded, or there is nothing to remark on.
-std::string explain_silence(const Status& status) {
+std::string explain_silence(const Status& status, const std::string& interface) {
   const auto& counts = status.counts;
   if (counts[kOutcomeForwarded] + counts[kOutcomeOverMtu] > 0) return {};
   if (counts[kOutcomeLocal] > 0) return "every flow so far has hashed to this server";
   if (counts[kOutcomeOtherService] > 0)
     return "packets reach the VIP, but not on a port that --vip names";
-  return "no client's packet for a VIP has arrived here: check the router's paths, --vip and "
-         "'xdpgen status'";
+  return fmt::format(
+      "no client's packet for a VIP has arrived here: check the router's paths, --vip and "
+      "'xdpgen status {}'",
+      printable(interface));
 }
 
 void print_status_text(const Status& status, const std::string& interface) {
@@ -103,8 +105,9 @@ void print_status_text(const Status& status, const std::string& interface) {
   out::print("{} ({} XDP): table {}, generation {}\n", printable(interface), status.mode,
              printable(table.id), table.generation);
   out::print("{} is {}, with {} of {} buckets of {}\n\n", status.loaded.setup.self,
-             state_name(status.state()), table.counts()[status.self()], table.buckets.size(),
-             join(vips, ", "));
+             state_name(status.state()),
+             format_integer(static_cast<std::uint64_t>(table.counts()[status.self()])),
+             format_integer(table.buckets.size()), join(vips, ", "));
   Columns columns({{"OUTCOME"}, {"PACKETS", Align::right}, {"MEANING"}});
   for (std::size_t i = 0; i < kOutcomeTexts.size(); ++i) {
     const OutcomeText& text = kOutcomeTexts.at(i);
@@ -113,7 +116,7 @@ void print_status_text(const Status& status, const std::string& interface) {
                     status.counts[i] == 0 ? Style::dim : counted);
   }
   out::line(columns.render());
-  if (const std::string why = explain_silence(status); !why.empty()) {
+  if (const std::string why = explain_silence(status, interface); !why.empty()) {
     out::print("nothing has been forwarded: {}\n", why);
   }
   out::print("second hops {}: last sent {}, last kept {}, {} open as the previous server\n",
@@ -140,8 +143,8 @@ void print_status_json(const Status& status, const std::string& interface) {
   const auto age = [&](std::string_view name, std::optional<Duration> since) {
     since ? json.member(name, to_seconds(*since)) : json.key(name).null();
   };
-  age("seconds_since_sent", status.since_sent);
-  age("seconds_since_kept", status.since_kept);
+  age("since_sent_seconds", status.since_sent);
+  age("since_kept_seconds", status.since_kept);
   out::line(json.member("open_connections", status.open).end_object().end_object().text());
 }
 
@@ -157,7 +160,7 @@ void print_status_metrics(const Status& status, const std::string& interface) {
     out::write(metric_sample(name, {{"interface", interface}}, static_cast<double>(value)));
   };
   gauge("bucketctl_generation", "Of the loaded table", status.loaded.table.generation);
-  gauge("bucketctl_previous_connections", "Open here as the previous server", status.open);
+  gauge("bucketctl_second_hops_open_connections", "Open here as the previous server", status.open);
 }
 
 }  // namespace

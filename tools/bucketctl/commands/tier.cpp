@@ -88,7 +88,8 @@ Exit run_tier(const TierOptions& options) {
     if (tiers.primary) {
       choices[origin] = tiers;
     } else {
-      warn({}, fmt::format("no site has reached {} within the window", quote(origin)));
+      warn({}, fmt::format("no site has reached {} within the window", quote(origin)),
+           "it keeps its --previous choice, if it has one; check its probes");
     }
   }
   if (!any) {

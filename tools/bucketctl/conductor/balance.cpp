@@ -149,10 +149,10 @@ BalanceResult balance(Table& table, const Loads& loads, const BalanceSettings& s
   const Fleet fleet(table, loads);
   BalanceResult result;
   if (fleet.members().size() < 2) return result;
-  for (const Member& member : fleet.members()) {
-    result.worst_deviation = std::max(result.worst_deviation, std::abs(fleet.deviation(member)));
-  }
-  if (result.worst_deviation <= settings.dead_band) {
+  const auto in_band = [&](const Member& member) {
+    return std::abs(fleet.deviation(member)) <= settings.dead_band;
+  };
+  if (std::all_of(fleet.members().begin(), fleet.members().end(), in_band)) {
     // A server that has gone silent may be the sick one, so its history is still evidence.
     const auto pulls = [](const Server& server) { return server.pull() > 0; };
     const auto active = std::count_if(table.servers.begin(), table.servers.end(), pulls);

@@ -18,7 +18,6 @@ struct BalanceSettings {
 
 struct BalanceResult {
   std::int64_t moved = 0;
-  double worst_deviation = 0;
   bool held_back = false;  // A busy server had too few buckets whose second slot is free.
 };
 

@@ -67,7 +67,6 @@ Loaded require_loaded(const xdp::Chain& chain) {
 
 void install_forwarder(xdp::Chain& chain, const Table& table, const Setup& setup,
                        const Tallies* earlier, const xdp::AttachOptions& options) {
-  chain.check_attach(options);
   const Forwarder forwarder =
       build_forwarder(table, setup, chain.interface().mtu, chain.slots(), earlier);
   const Fd bypass = build_bypass(chain.slots());
@@ -83,8 +82,7 @@ void install_forwarder(xdp::Chain& chain, const Table& table, const Setup& setup
 }
 
 bool remove_forwarder(xdp::Chain& chain) {
-  chain.remove(xdp::Stage::bypass);
-  return chain.remove(xdp::Stage::balance);
+  return chain.remove({xdp::Stage::bypass, xdp::Stage::balance});
 }
 
 }  // namespace edgeutils::bucketctl

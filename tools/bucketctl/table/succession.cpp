@@ -11,12 +11,13 @@ namespace edgeutils::bucketctl {
 void check_succession(const Table& loaded, const Table& next, const Clock& clock,
                       const Guards& guards, const Location& where) {
   const std::string edit_instead =
-      "an undo is a new edit: make it on the table that 'bucketctl dump' prints";
+      "an undo is a new edit: make it on the table that 'bucketctl dump IFACE' prints";
   if (next.id != loaded.id) {
     guards.refuse_unless_lifted(
         kIdGuard, where,
         fmt::format("this is table {}, but {} is loaded", quote(next.id), quote(loaded.id)),
-        "edit the table that 'bucketctl dump' prints; a new one moves nearly every connection");
+        "edit the table that 'bucketctl dump IFACE' prints; a new one moves nearly every "
+        "connection");
   } else if (next.generation < loaded.generation) {
     guards.refuse_unless_lifted(kGenerationGuard, where,
                                 fmt::format("generation {} is older than the loaded generation {}",
@@ -26,7 +27,8 @@ void check_succession(const Table& loaded, const Table& next, const Clock& clock
     guards.refuse_unless_lifted(
         kGenerationGuard, where,
         fmt::format("generation {} is already loaded, with other contents", next.generation),
-        "two edits began from the same table: repeat this one on what 'bucketctl dump' prints");
+        "two edits began from the same table: repeat this one on what 'bucketctl dump IFACE' "
+        "prints");
   }
   const Impact impact = impact_of(loaded, next, clock);
   if (impact.broken <= impact.failed) return;

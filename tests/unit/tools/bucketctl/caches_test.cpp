@@ -45,7 +45,11 @@ TEST_CASE("a ring's servers come from an upstream block or a list") {
   CHECK(ring_servers_of("a:80 3\r\n\n# b\nserver [::1]:80 weight=2 down;\n") ==
         "a:80*3;[::1]:80*2-;");
   CHECK(ring_servers_of("upstream a {\n server a;\n server b") ==
-        "u:3: error: upstream 'a' is cut short");
+        "u:3:2: error: this directive never ends");
+  CHECK(ring_servers_of("a_lua_block { -- a 'quote\n }\nupstream a { server b; }") == "b*1;");
+  CHECK(ring_servers_of("upstream a {\n\n server b fast; }") ==
+        "u:3: error: 'fast' is not a server's parameter");
+  CHECK(ring_servers_of("http { }") == "u: error: there is no upstream block");
   CHECK(ring_servers_of("a wieght=2") == "u:1: error: 'wieght=2' is not a server's parameter");
   CHECK(ring_servers_of("a down") == "u: error: every server is down");
 }

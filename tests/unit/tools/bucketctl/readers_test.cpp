@@ -133,6 +133,8 @@ TEST_CASE("an inventory may be written as arguments are, or as columns") {
         "i:2: error: '10.0.0.4:80' is not an IP address");
   CHECK(testing::error_from([&] { add_inventory(servers, "s4=10.0.0.4,weight=-1", "i"); }) ==
         "i:1: error: '-1' is not a weight");
+  CHECK(testing::error_from([&] { add_inventory(servers, "a=a.example\ns4=10.0.0.4", "i"); }) ==
+        "i:1: error: 'a.example' is not an IP address");
 }
 
 TEST_CASE("loads are read from each format, and doubtful ones are left out") {
