@@ -11,6 +11,7 @@
 #include "common/base/guards.h"
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
+#include "common/io/directory.h"
 #include "common/xdp/failure.h"
 #include "common/xdp/pins.h"
 #include "common/xdp/program.h"
@@ -266,7 +267,7 @@ bool Chain::remove(std::initializer_list<Stage> stages) {
 // Removes what the stage's earlier programs, and interrupted changes, left behind.
 void Chain::sweep(Stage stage) const {
   const std::string current = directory(stage);
-  for (const std::string& name : list_directory(home_ + "/v1")) {
+  for (const std::string& name : names_in(home_ + "/v1")) {
     const std::string path = fmt::format("{}/v1/{}", home_, name);
     if (name.starts_with(stage_name(stage)) && path != current) remove_tree(path);
   }

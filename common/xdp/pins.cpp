@@ -1,19 +1,17 @@
 #include "common/xdp/pins.h"
 
 #include <bpf/bpf.h>
-#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/magic.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
-#include <memory>
 
 #include "common/base/error.h"
+#include "common/io/directory.h"
 #include "common/xdp/failure.h"
 
 namespace edgeutils::xdp {
@@ -45,28 +43,12 @@ void make_pin_root() {
 }
 
 void make_directory(const std::string& path) {
-  if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return;
-  const std::size_t slash = path.rfind('/');
-  if (errno != ENOENT || slash == std::string::npos) fail(fmt::format("create {}", path), errno);
-  make_directory(path.substr(0, slash));
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
-    fail(fmt::format("create {}", path), errno);
-  }
-}
-
-std::vector<std::string> list_directory(const std::string& path) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
-  if (!directory) return names;
-  while (const dirent* entry = readdir(directory.get())) {
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
-  }
-  return names;
+  if (!make_directories(path, 0700)) fail(fmt::format("create {}", path), errno);
 }
 
 void remove_tree(const std::string& path) {
   if (unlink(path.c_str()) == 0) return;
-  for (const std::string& name : list_directory(path)) {
+  for (const std::string& name : names_in(path)) {
     remove_tree(fmt::format("{}/{}", path, name));
   }
   rmdir(path.c_str());

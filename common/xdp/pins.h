@@ -4,7 +4,6 @@
 #include <chrono>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "common/io/fd.h"
 #include "common/io/file_lock.h"
@@ -17,8 +16,7 @@ std::string pin_root();
 void make_pin_root();
 
 void make_directory(const std::string& path);  // It may exist.
-std::vector<std::string> list_directory(const std::string& path);
-void remove_tree(const std::string& path);  // As much as it can.
+void remove_tree(const std::string& path);     // As much as it can.
 
 void pin(int fd, const std::string& path);
 std::optional<Fd> open_pin(const std::string& path);

@@ -18,8 +18,8 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/io/directory.h"
 #include "common/io/fd.h"
-#include "common/xdp/pins.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -92,7 +92,7 @@ std::string start_of_file(const std::string& path, std::size_t size) {
 
 void add_ports_of_process(const std::string& process, const std::vector<TcpSocket>& listeners,
                           std::vector<std::uint16_t>& ports) {
-  for (const std::string& descriptor : xdp::list_directory(process + "/fd")) {
+  for (const std::string& descriptor : names_in(process + "/fd")) {
     std::array<char, 64> target{};
     const std::string path = fmt::format("{}/fd/{}", process, descriptor);
     if (readlink(path.c_str(), target.data(), target.size() - 1) < 0) continue;
@@ -107,7 +107,7 @@ void add_ports_of_process(const std::string& process, const std::vector<TcpSocke
 void add_listening_ports(std::vector<std::uint16_t>& ports) {
   const std::vector<TcpSocket> listeners = list_sockets(TCP_LISTEN, 0);
   if (listeners.empty()) return;
-  for (const std::string& number : xdp::list_directory("/proc")) {
+  for (const std::string& number : names_in("/proc")) {
     if (!is_digit(number.front())) continue;
     const std::string process = "/proc/" + number;
     const std::string name = start_of_file(process + "/comm", 16);
@@ -117,7 +117,7 @@ void add_listening_ports(std::vector<std::uint16_t>& ports) {
 
 void add_configured_ports(std::vector<std::uint16_t>& ports) {
   std::vector<std::string> paths{"/etc/ssh/sshd_config"};
-  for (const std::string& name : xdp::list_directory("/etc/ssh/sshd_config.d")) {
+  for (const std::string& name : names_in("/etc/ssh/sshd_config.d")) {
     if (name.ends_with(".conf")) paths.push_back("/etc/ssh/sshd_config.d/" + name);
   }
   for (const std::string& path : paths) {

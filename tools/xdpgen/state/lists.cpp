@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "common/base/json_writer.h"
 #include "common/base/text.h"
+#include "common/document/parse.h"
 #include "common/rules/lists.h"
 #include "common/sketch/hash.h"
 
@@ -45,7 +47,11 @@ std::string encode_list(const expr::ValueSet& set) {
       bytes.append(reinterpret_cast<const char*>(end->bytes.data()), end->is_v6 ? 16 : 4);
     }
   }
-  return bytes + join(set.strings, "\n");
+  if (!set.addresses.empty()) return bytes;
+  JsonWriter json;
+  json.begin_array();
+  for (const std::string& entry : set.strings) json.value(entry);
+  return bytes + json.end_array().text();
 }
 
 expr::SharedSet decode_list(std::string_view bytes) {
@@ -57,8 +63,9 @@ expr::SharedSet decode_list(std::string_view bytes) {
   expr::ValueSet set;
   take_ranges(bytes, counts[0], false, set);
   take_ranges(bytes, counts[1], true, set);
-  if (set.addresses.empty()) return rules::parse_list(bytes, "<loaded list>");
-  return std::make_shared<const expr::ValueSet>(std::move(set));
+  if (!set.addresses.empty()) return std::make_shared<const expr::ValueSet>(std::move(set));
+  const std::string origin = "<loaded list>";
+  return rules::list_of_values(document::parse_json(bytes, {.file = origin}).items(), origin);
 }
 
 std::string ListStore::add(const expr::SharedSet& set) {

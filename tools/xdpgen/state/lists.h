@@ -14,7 +14,7 @@
 namespace edgeutils::xdpgen {
 
 // Format 1: "xdpgen list 1 N4 N6\n", then the first and last address of each of N4 IPv4 and N6
-// IPv6 ranges, in network order. A list that is not of addresses has one entry a line instead.
+// IPv6 ranges, in network order. A list that is not of addresses has a JSON array instead.
 std::string encode_list(const expr::ValueSet& set);
 expr::SharedSet decode_list(std::string_view bytes);
 

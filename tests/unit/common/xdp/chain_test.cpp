@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "common/io/directory.h"
 #include "common/xdp/pins.h"
 #include "common/xdp/program.h"
 #include "tests/support/testing/testing.h"
@@ -69,7 +70,7 @@ TEST_CASE("stages run in order, keep their own maps, and leave nothing behind") 
   CHECK(verdict(loopback()) == XDP_TX);
   CHECK(loopback().remove({Stage::balance}));
   CHECK_FALSE(find_attachment(find_interface("lo")));
-  CHECK(list_directory(pin_root()).empty());
+  CHECK(names_in(pin_root()).empty());
 }
 
 TEST_CASE("someone else's program is replaced only by force") {

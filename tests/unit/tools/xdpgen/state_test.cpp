@@ -94,6 +94,11 @@ TEST_CASE("newer, cut or damaged records are errors") {
         std::string::npos);
 }
 
+TEST_CASE("a stored list keeps entries that a file of lines could not hold") {
+  const expr::SharedSet list = expr::share({.strings = {"#1", " a", "b\nc"}});
+  CHECK(*decode_list(encode_list(*list)) == *list);
+}
+
 TEST_CASE("the sampling rate follows a flood up at once, and down after it") {
   AdaptiveRate rate;
   const auto after = [&](int ticks, std::uint64_t packets_per_second) {
