@@ -40,7 +40,8 @@ or the time are skipped, and reported on standard error.
 	*--csv* honours quotes, also over several lines. Without *-d*, it takes the
 	commonest of comma, semicolon, tab and bar in the first line. If a field is
 	given by name, the header is the first line that has all the names, in any
-	letter case. If all are given by number, *--header* skips the header.
+	letter case. If all are given by number, *--header* skips the header. A row
+	of totals counts like any other.
 
 *JSON Lines*
 	*--path* takes paths such as *request.remote_ip*, with array elements by

@@ -108,6 +108,11 @@ void LogReader::read_line() {
   const std::optional<std::string_view> line = lines_.next();
   ended_ = !line;
   if (!line) return;
+  if (lines_.line_number() == 1 && !lines_.terminated() &&
+      line->find('\r') != std::string_view::npos) {
+    throw Error(lines_.where(), "the log is one line, since a CR alone does not end a line",
+                "convert it with: tr '\\r' '\\n'");
+  }
   const LineKind kind = parser_.parse(*line);
   pending_ = kind == LineKind::request;
   if (kind != LineKind::malformed) {

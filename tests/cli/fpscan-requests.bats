@@ -55,6 +55,12 @@ changes() {
   done
 }
 
+@test "a log whose lines end with CR alone is refused, not read as one request" {
+  run -2 --separate-stderr fpscan < <(head -n 5 "$site" | tr '\n' '\r')
+  [ "$output" = "" ]
+  contains "$stderr" "a CR alone does not end a line"
+}
+
 @test "two floods at once get a rule each" {
   { cat "$site" && fpscan-requests path burst 4000 1 <"$site" && fpscan-requests agent burst 3000 2 <"$site"; } >log
   run -1 --separate-stderr fpscan --exit-code log
