@@ -27,6 +27,15 @@ bool is_blank(const Value& root) {
                    "give the file's name, or send JSON");
 }
 
+// Otherwise each stray newline in a capture would be one more bad line, without end on a pipe.
+// Only the start counts: a line that a crash has filled with zeros is just a bad line.
+void refuse_binary(Input& input) {
+  const std::string_view start = input.peek(1);
+  if (start.starts_with('{') || start.starts_with('\0') || !looks_binary(start)) return;
+  throw ParseError(Fault::syntax, input.name(), "this is binary data, not a document",
+                   "give JSON; fpscan makes a ruleset from a capture");
+}
+
 }  // namespace
 
 std::string Document::name() const {
@@ -108,7 +117,10 @@ std::optional<Document> DocumentStream::next_json() {
 std::optional<Document> DocumentStream::next() {
   if (ended_) return std::nullopt;
   ended_ = true;  // Stays so if the input itself fails, as nothing more can be read.
-  if (!std::exchange(started_, true)) parse_if_toml_or_yaml();
+  if (!std::exchange(started_, true)) {
+    refuse_binary(input_);
+    parse_if_toml_or_yaml();
+  }
   std::optional<Document> document;
   if (parsed_.empty()) {
     document = next_json();
@@ -120,8 +132,8 @@ std::optional<Document> DocumentStream::next() {
   }
   if (!seen_any_) {
     throw ParseError(Fault::empty, name(), "the input is empty",
-                     "check that whatever wrote it succeeded; emptiness must be spelled out, as "
-                     R"(in {"rules":[]})");
+                     "check that whatever wrote it succeeded; a ruleset without rules is spelled "
+                     R"({"rules":[]})");
   }
   if (document) check_format(document->root, name(), newest_format_);
   return document;

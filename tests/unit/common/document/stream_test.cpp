@@ -42,6 +42,7 @@ TEST_CASE("a stream gives its good documents and reports the rest") {
     std::string why, input, seen;
   };
   const Row rows[] = {
+      {"a capture is one error", std::string("\n\r\r\n\x1c\0\0\0x\ny\n{}\n", 15), "!0"},
       {"one per line", "{\"a\":1}\r\n\n{}", R"({"a":1}{})"},
       {"several lines", "\n{\n \"a\": [\n{}\n]\n}\n", R"({"a":[{}]})"},
       {"an item on a line of its own", "{\"a\":[\n{\"b\":1}\n]}", R"({"a":[{"b":1}]})"},
