@@ -6,6 +6,7 @@ setup() {
   net_setup
   net_hosts client server
   net_link client server 1
+  scope=()
   cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -35,13 +36,13 @@ END
 }
 
 dropped_by_nft() {
-  xdpgen emit nft rules.json >rules.nft
+  xdpgen emit nft "${scope[@]}" rules.json >rules.nft
   on server nft -f rules.nft
   dropped_by_firewall
 }
 
 dropped_by_iptables() {
-  xdpgen emit iptables rules.json >rules.sh
+  xdpgen emit iptables "${scope[@]}" rules.json >rules.sh
   on server sh rules.sh
   dropped_by_firewall
 }
@@ -67,6 +68,20 @@ dropped_by_iptables() {
   on server nft delete table inet edgeutils
   limit 5 3600 'cidr(ip.src, 24, 48)'
   [ "$(dropped_by_iptables | wc -l)" -eq $((matching - 5)) ]
+}
+
+@test "both firewalls keep to --interface and --family" {
+  xdpgen-emit-case nft 2
+  local target
+  for target in nft iptables; do
+    block 'ip.version == 6'
+    scope=(--interface eth1 --family 6)
+    [ -n "$("dropped_by_$target")" ]
+    scope=(--interface eth2)
+    [ -z "$("dropped_by_$target")" ]
+    scope=(--family 4)
+    [ -z "$("dropped_by_$target")" ]
+  done
 }
 
 @test "iptables admits a large allowance at once" {

@@ -43,6 +43,12 @@ session_works() {
   is_cut_off 22
 }
 
+@test "--ssh-port guards another program's connections" {
+  open_session 2200
+  run -1 xg load eth1 --drop 'tcp.dstport == 2200' --ssh-port 2200
+  xg load eth1 --drop 'tcp.dstport == 2200' --dry-run
+}
+
 @test "an sshd on another port is found" {
   cp "$(command -v socat)" sshd
   start_on server ./sshd TCP-LISTEN:2200,fork PIPE

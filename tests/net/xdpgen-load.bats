@@ -102,6 +102,7 @@ load xdpgen
   xg unload eth1
   xg load eth1 saved.json
   xg dump eth1 | cmp - saved.json
+  [ "$(xg dump eth1 --name manual | jq -r .name)" = manual ]
   serve 80
   is_cut_off 80
 }
