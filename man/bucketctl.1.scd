@@ -324,7 +324,8 @@ server first, so that no connection is taken from it.
 *status* counts packets by outcome, with the meaning of each, and says why if
 nothing has been forwarded. Second hops have *ceased* on a server when it has
 sent and kept none for *--quiet-for* and has no connection open as a previous
-server; a drain is then done. *dump* prints the loaded table. *unload* removes
+server; a drain is then done. *--exit-code* asks only that, so first load the
+table that drains the server. *dump* prints the loaded table. *unload* removes
 the forwarder at once and leaves *xdpgen*'s rules.
 
 The JSON of *status* has *interface*, *mode*, *id*, *generation*, *self*, *state*,
