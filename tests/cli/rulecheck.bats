@@ -224,3 +224,18 @@ END
   run -1 rulecheck --format json --type csv notes
   [ "${#lines[@]}" = 50 ]
 }
+
+@test "--previous-rev pairs each of many files with its own version, in each repository" {
+  local number top
+  mkdir -p a/deep b
+  for number in {1..300}; do echo "k$number = 1" >"a/deep/f $number.toml"; done
+  echo 'k = 1' >b/f.toml
+  for top in a b; do
+    git -C $top init -q
+    git -C $top add .
+    git -C $top -c user.name=test -c user.email=test@example.com commit -qm first
+  done
+  echo 'other = 1' | tee b/f.toml 'a/deep/f 1 new.toml' >'a/deep/f 99.toml'
+  run -1 rulecheck --format json --previous-rev HEAD a b
+  [ "$(jq -r .message <<<"$output")" = $'the key \'k99\' has vanished\nthe key \'k\' has vanished' ]
+}

@@ -67,6 +67,7 @@ class Run {
       : options_(options),
         policy_(policy_for(options)),
         targets_(find_targets(options, policy_)),
+        previous_(options, targets_),
         rulesets_(options),
         checker_(schema_options(options, policy_), rulesets_),
         reporter_(options) {}
@@ -118,7 +119,7 @@ class Run {
       rulesets_.check_terraform(source, findings);
     } else {
       parse_source(source, findings);
-      std::optional<Source> previous = previous_of(target, options_, source.syntax);
+      std::optional<Source> previous = previous_.of(target, source.syntax);
       checker_.check(source, previous ? &*previous : nullptr, checks, findings);
     }
     reporter_.add(std::move(findings), source, checks);
@@ -156,11 +157,10 @@ class Run {
     reporter_.add(std::move(findings), nothing, checks);
   }
 
-  [[nodiscard]] std::map<std::string, Source> first_versions(const Target& target,
-                                                             bool yaml) const {
+  [[nodiscard]] std::map<std::string, Source> first_versions(const Target& target, bool yaml) {
     std::map<std::string, Source> versions;
     std::optional<Source> previous =
-        previous_of(target, options_, yaml ? std::optional(document::Syntax::yaml) : std::nullopt);
+        previous_.of(target, yaml ? std::optional(document::Syntax::yaml) : std::nullopt);
     if (!previous) return versions;
     for (Value& root : previous->documents.items()) {
       Source& version = versions[stream_name(root)];
@@ -186,6 +186,7 @@ class Run {
   const Options& options_;
   Policy policy_;
   std::vector<Target> targets_;
+  PreviousVersions previous_;
   RulesetChecker rulesets_;
   Checker checker_;
   Reporter reporter_;
