@@ -81,7 +81,7 @@ if a plain one measures better.
 
 *linear*
 	The automaton allows nothing worse, or none of the inputs built from its
-	ambiguous parts, nor up to 600 random variations of them, was slow on PCRE2. JSON's
+	ambiguous parts, nor up to 1,000 random ones, was slow on PCRE2. JSON's
 	_proven_ says which; without a proof, a slow input may yet exist. Bounded
 	repeats are linear, however large; above 100 steps a byte they draw a note.
 
@@ -223,7 +223,7 @@ For each pattern: 256 KiB of text; an automaton of 100,000 positions and
 2,000,000 transitions; 100 million operations to analyse it, and as many to
 build inputs; 100 million PCRE2 steps in the search, of which 8 million after
 n^3 is found, 20 million to describe the result, and 3 million for each of up to
-seven fixes; 1.5 million for each round of random variations; 64 MiB of PCRE2's heap; and 200 distinct classes and non-ASCII
+seven fixes; 1.5 million for each round of random inputs; 64 MiB of PCRE2's heap; and 200 distinct classes and non-ASCII
 characters in UTF mode. Past a limit the verdict is the worst found so far, or
 *unknown*. A recursive pattern without a witness is *unknown*. A witness has at
 most four pumps. A file may have 64 MiB, and *--length* may be 16M.

@@ -6,7 +6,7 @@
 namespace edgeutils::regexcost {
 namespace {
 
-constexpr int kMostGuesses = 600;
+constexpr int kMostGuesses = 1000;
 constexpr std::uint64_t kStepsForGuesses = 1'500'000;
 constexpr std::uint64_t kWorkForGuesses = 2'000'000;
 constexpr std::size_t kLongestWalk = 8;
@@ -15,7 +15,15 @@ class Guesser {
  public:
   Guesser(const Model& model, Walker& walker) : model_(model), walker_(walker) {}
 
-  Input next(const Link& link) {
+  // Owes nothing to the automaton.
+  Input blind() {
+    std::string prefix = noise(2);
+    std::string pump = one_of(~Symbols());
+    pump += noise(3);
+    return {{{std::move(prefix), std::move(pump)}}, noise(1)};
+  }
+
+  Input near(const Link& link) {
     std::string prefix = noise(1);
     prefix += walker_.path(Automaton::kStart, link.from).value_or("");
     prefix += noise(1);
@@ -79,7 +87,8 @@ std::optional<Input> guess_slow_input(const Model& model, Meter& meter) {
   Guesser guesser(model, walker);
   try {
     for (int left = kMostGuesses; left > 0; --left) {
-      Input guess = guesser.next(*links[guesser.below(links.size())]);
+      Input guess =
+          left % 2 == 0 ? guesser.near(*links[guesser.below(links.size())]) : guesser.blind();
       trials.attempt(guess);
       if (trials.degree() > kLinear) return guess;
     }

@@ -59,6 +59,7 @@ TEST_CASE("each kind of pattern gets its growth") {
       {"only a guess gets past the lookahead", R"(1\d(?=.*1)[^-]++)", "n^2"},
       {"only a guess avoids the other alternatives",
        R"((?:asus.*?ASUS|Asus|ASUS|asus)[\- ;]*((?:Transformer |Nexus[ _])?[A-Za-z0-9]+))", "n^2"},
+      {"only a blind guess alternates", R"((?:b*b+[^a]?|[^a].+(?<!a)[^a]++)++[^a]*?-*?)", "n^2"},
       {"pumps must be joined", R"(union.*select.*from)", "n^3"},
       {"needs two pumps", R"(^\s*\s*x\d*\d*$)", "n^3"},
       {"three loops and a required character", R"(^(.*),(.*),(.*)x$)", "n^3"},
