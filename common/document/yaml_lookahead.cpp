@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace edgeutils::document {
 namespace {
+
+constexpr bool opens_collection(char c) { return c == '[' || c == '{'; }
 
 // Quotes are not followed, so this errs on the side of counting too much.
 struct Lookahead {
@@ -11,6 +15,7 @@ struct Lookahead {
   std::size_t depth = 0;
 
   bool overflows_on(std::string_view line) {
+    if (depth == 0 && std::none_of(line.begin(), line.end(), opens_collection)) return false;
     const std::size_t first = line.find_first_not_of(" \t\r-?");
     if (first == std::string_view::npos || line[first] == '#') return false;
     // After "key: " the outermost collection is a value, and its tokens are not held.
@@ -18,7 +23,7 @@ struct Lookahead {
     const std::size_t depth_before = depth;
     for (std::size_t at = first; at < line.size(); ++at) {
       const char c = line[at];
-      if (c == '[' || c == '{') ++depth;
+      if (opens_collection(c)) ++depth;
       if ((c == ']' || c == '}') && depth > 0) --depth;
       if (depth <= (keyed ? 1U : 0U)) {
         held = 0;

@@ -41,9 +41,12 @@ class YamlSurvey {
 
   [[nodiscard]] bool in_flow() const { return !open_.empty() && open_.back().rank == kFlowRank; }
 
+  [[nodiscard]] bool is_blank_at(std::size_t ahead) const {
+    return ahead == in_.rest().size() || is_space(in_.rest()[ahead]);
+  }
+  [[nodiscard]] bool sees(char mark) const { return in_.peek() == mark && is_blank_at(1); }
   [[nodiscard]] bool sees(std::string_view mark) const {
-    const std::string_view rest = in_.rest();
-    return rest.starts_with(mark) && (rest.size() == mark.size() || is_space(rest[mark.size()]));
+    return in_.rest().starts_with(mark) && is_blank_at(mark.size());
   }
   void skip_spaces() {
     in_.take_while([](char c) { return is_space(c) && c != '\n'; });
@@ -73,7 +76,7 @@ class YamlSurvey {
       in_.advance(3);
     } else if (start_.column == 1 && in_.peek() == '%') {
       take_rest_of_line();
-    } else if (sees("-") || sees("?") || sees(":")) {
+    } else if (sees('-') || sees('?') || sees(':')) {
       enter(mapping_rank + (in_.peek() == '-' ? 1 : 0));
       in_.advance();
     } else {
@@ -84,14 +87,16 @@ class YamlSurvey {
   void block_node(std::size_t mapping_rank) {
     const std::string_view anchor = take_properties();
     const char first = in_.peek();
-    if (std::string_view("\n#[{|>").find(first) != std::string_view::npos) {
+    const bool is_flow = first == '[' || first == '{';
+    const bool is_block_scalar = first == '|' || first == '>';
+    if (first == '\n' || first == '#' || is_flow || is_block_scalar) {
       if (!anchor.empty()) anchor_ = anchor;
-      if (first == '[' || first == '{') flow_token();
-      if (first == '|' || first == '>') add_scalar(skip_indented_lines());
+      if (is_flow) flow_token();
+      if (is_block_scalar) add_scalar(skip_indented_lines());
       return;
     }
     const Leaf leaf = take_leaf();
-    const bool is_key = sees(":");
+    const bool is_key = sees(':');
     if (is_key) enter(mapping_rank);
     if (!anchor.empty()) anchor_ = anchor;
     add(leaf, is_key);
@@ -158,7 +163,7 @@ class YamlSurvey {
     for (char previous = '\0'; !in_.at_end(); step()) {
       const char c = in_.peek();
       if (flow ? is_flow_mark(c) : c == '\n') break;
-      if ((c == '#' && is_space(previous)) || (c == ':' && sees(":"))) break;
+      if ((c == '#' && is_space(previous)) || sees(':')) break;
       previous = c;
     }
     return trim({begin, in_.rest().data()});

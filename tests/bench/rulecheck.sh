@@ -82,6 +82,7 @@ if [ ! -d past ]; then
   seq -f "k%.0f$(repeat .a 100)=1" 10100 >past/tables.toml
   repeat '[' 1000000 >past/nesting.json
   repeat '{a: ' 1000000 >past/nesting.yaml
+  { repeat '- 1\n' 4190000 && printf -- '- ' && repeat '[' 300; } >past/late-nesting.yaml
   echo 'a0: &a0 [x]' >past/aliases.yaml
   for level in {1..12}; do
     echo "a$level: &a$level [$(repeat "*a$((level - 1))," 9)]"
