@@ -95,7 +95,7 @@ TEST_CASE("the survey passes what only looks past a limit") {
 }
 
 TEST_CASE("the survey gets through mutated YAML, and keeps its place in what is valid") {
-  const std::string good = every_construct();
+  const std::string& good = every_construct();
   const std::string harmless = "\n---\na: |\n  " + times("[", 300);
   int valid = 0;
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
