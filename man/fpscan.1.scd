@@ -111,6 +111,8 @@ The rest is mined for shared values of the protocol, ports, TCP
 flags, ICMP type, fragmentation and length. Where those do not set the flood
 apart, rules also use the TCP window, header length and sequence number, the IP
 id, DF and TTL, the first 16 bytes of payload, and last of all a list of sources.
+On a UDP port that users send to as well, a rule also gets the range of lengths
+and a word of payload that the whole flood has, where users' packets differ.
 A table of well-known ports names the result; it does not limit what is found.
 
 A flood is at least 100 packets, and 10% of the packets to its victim while it
@@ -127,7 +129,7 @@ lasts (or 3%, with 25% of the bytes). It also has one of these shapes:
 |  4 or more flows
 :  1,000; 500 if they repeat one payload
 |  fewer flows, not from port 80 or 443
-:  20,000; 1,000 of TCP, ICMP or one payload
+:  20,000; 1,000 of TCP, ICMP, one payload or random sizes
 |  DNS or NTP lookups, of one length or new since the baseline
 :  1,000
 

@@ -41,13 +41,15 @@ bool is_new_crowd(const Traits& traits, bool has_baseline) {
          traits.sources >= 2 * kCrowd && traits.relatives_per_packet < 0.05;
 }
 
-// One or two flows are a download or a call, unless they only repeat themselves, or are pings.
+// One or two flows are a download or a call, unless they only repeat themselves, are pings, or
+// have no usual size: fast transfers fill their packets.
 bool is_lone_blast(const Measured& group) {
   const Fingerprint& fingerprint = group.candidate.fingerprint;
   const Traits& traits = group.traits;
   const std::uint32_t port = fingerprint.exactly(Field::source_port).value_or(0);
   const bool from_the_web = port == 80 || port == 443;
-  const bool futile = traits.repeated > 0.9 || fingerprint.find(Field::icmp_type) != nullptr ||
+  const bool futile = traits.repeated > 0.9 || traits.random_sizes ||
+                      fingerprint.find(Field::icmp_type) != nullptr ||
                       fingerprint.protocol == packet::kProtocolTcp;
   return !from_the_web && traits.packets >= 1000 &&
          traits.packets_per_second() >= (futile ? 1000 : 20'000);
@@ -58,8 +60,9 @@ bool is_massed(const Measured& group) {
   const double rate = traits.packets_per_second();
   if (traits.sources >= kCrowd) return rate >= (is_reflection(group) ? 5 : 50);
   if (traits.flows >= 100) return rate >= 100 && traits.packets >= 300;
-  if (traits.flows >= 4 && traits.repeated > 0.9) return rate >= 500 && traits.packets >= 300;
-  if (traits.flows >= 4) return rate >= 1000 && traits.packets >= 1000;
+  if (traits.flows >= kSeveralFlows && traits.repeated > 0.9)
+    return rate >= 500 && traits.packets >= 300;
+  if (traits.flows >= kSeveralFlows) return rate >= 1000 && traits.packets >= 1000;
   return is_lone_blast(group);
 }
 

@@ -104,6 +104,7 @@ Traits measure(const Scene& scene, const Candidate& candidate, double min_second
         commonest(Field::source_port, 2) < 0.25 && commonest(Field::destination_port, 2) < 0.25;
     traits.one_window = commonest(Field::tcp_window, 1) > 0.9;
   }
+  traits.random_sizes = traits.flows < kSeveralFlows && commonest(Field::length, 1) < 0.05;
   const miner::Weights& weights = scene.weights();
   traits.relatives_per_packet = weights.of_both(candidate.relatives, scene.live()) / traits.packets;
   if (scene.has_baseline()) {

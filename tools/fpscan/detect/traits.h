@@ -7,6 +7,8 @@
 
 namespace edgeutils::fpscan {
 
+inline constexpr std::size_t kSeveralFlows = 4;
+
 // Measurements of a candidate, by which it is judged. Shares are of its own packets, unless stated.
 struct Traits {
   std::size_t samples = 0;
@@ -31,6 +33,7 @@ struct Traits {
   double quic_or_rtp = 0;  // That could be the one, or that could be the other, whichever is more.
   bool ports_scattered = false;  // No service at either end.
   bool one_window = false;
+  bool random_sizes = false;  // Measured only below kSeveralFlows.
 
   // Packets of conversations that look like it, for each of its own.
   double relatives_per_packet = 0;

@@ -8,6 +8,7 @@ namespace edgeutils::fpscan {
 namespace {
 
 constexpr double kBroadPrior = 0.05;
+constexpr double kNearlyAll = 0.999;
 
 // A fingerprint of each protocol that has a fair part of the suspects.
 std::vector<Fingerprint> roots_of(const Scene& scene, const Bitset& suspects) {
@@ -110,10 +111,8 @@ std::optional<Candidate> narrowed(const Scene& scene, const Candidate& wide, con
                    wide.hits & pattern->members, wide.relatives, pattern->collateral};
 }
 
-}  // namespace
-
-std::optional<Candidate> largest_candidate(const Scene& scene, const Bitset& suspects,
-                                           const Bitset& spare, const Fingerprint* kin) {
+std::optional<Candidate> search_candidate(const Scene& scene, const Bitset& suspects,
+                                          const Bitset& spare, const Fingerprint* kin) {
   std::optional<Fingerprint> fingerprint = identify(scene, suspects);
   if (!fingerprint) return std::nullopt;
   if (kin != nullptr) borrow_ports(scene, scene.select(suspects, *fingerprint), *kin, *fingerprint);
@@ -139,6 +138,66 @@ std::optional<Candidate> largest_candidate(const Scene& scene, const Bitset& sus
   auto part = narrowed(scene, wide, truly_spare, 0.3, 1e3);
   if (part && part->collateral <= kTolerableCollateral) return part;
   return whole ? whole : wide;
+}
+
+// The samples to spare that use the same UDP service as the fingerprint; none if it names none.
+Bitset users_of_service(const Scene& scene, const Bitset& spare, const Fingerprint& fingerprint) {
+  if (fingerprint.protocol != packet::kProtocolUdp || !fingerprint.sources.empty() ||
+      !fingerprint.exactly(Field::destination_port)) {
+    return Bitset(scene.size());
+  }
+  Fingerprint service{.protocol = fingerprint.protocol};
+  for (const Field field : {Field::source_port, Field::destination_port}) {
+    if (const Condition* ports = fingerprint.find(field)) service.set(*ports);
+  }
+  return scene.select(spare, service);
+}
+
+// The first word of payload that all of `members` have, and next to none of `users`.
+std::optional<Condition> telling_payload(const Scene& scene, const Bitset& members,
+                                         const Bitset& users) {
+  for (int number = static_cast<int>(Field::payload0); number < kFieldCount; ++number) {
+    auto word = shared_values(scene, members, static_cast<Field>(number), 1, kNearlyAll);
+    if (word && 10 * scene.select(users, *word).count() < users.count()) return word;
+  }
+  return std::nullopt;
+}
+
+// Few of a service's users are seen, and the others send other lengths and bytes. So a flood on a
+// port in use also gets the conditions that tell it from them and cost none of it.
+void keep_clear_of_users(const Scene& scene, const Bitset& spare, Candidate& candidate) {
+  constexpr std::size_t kFewestMembers = 200;  // In fewer, a bound may be met by chance.
+  constexpr std::size_t kFewestUsers = 5;
+  Fingerprint& fingerprint = candidate.fingerprint;
+  const Bitset users = users_of_service(scene, spare - candidate.members, fingerprint);
+  if (candidate.members.count() < kFewestMembers || users.count() < kFewestUsers) return;
+
+  const auto add_if_free = [&](std::optional<Condition> condition) {
+    if (!condition || 10 * scene.select(users, *condition).count() > 9 * users.count()) return;
+    Bitset kept = scene.select(candidate.members, *condition);
+    if (scene.weights().of(kept) < kNearlyAll * scene.weights().of(candidate.members)) return;
+    const double hit_before = scene.weights().of(candidate.hits);
+    candidate.members = std::move(kept);
+    candidate.hits = scene.select(candidate.hits, *condition);
+    if (hit_before > 0) candidate.collateral *= scene.weights().of(candidate.hits) / hit_before;
+    fingerprint.set(std::move(*condition));
+  };
+  if (fingerprint.find(Field::length) == nullptr) {
+    add_if_free(shared_range(scene, candidate.members, Field::length));
+  }
+  // Conditions are in the order of their fields, and those of the payload come last.
+  if (!is_payload(fingerprint.conditions.back().field)) {
+    add_if_free(telling_payload(scene, candidate.members, users));
+  }
+}
+
+}  // namespace
+
+std::optional<Candidate> largest_candidate(const Scene& scene, const Bitset& suspects,
+                                           const Bitset& spare, const Fingerprint* kin) {
+  std::optional<Candidate> candidate = search_candidate(scene, suspects, spare, kin);
+  if (candidate) keep_clear_of_users(scene, spare, *candidate);
+  return candidate;
 }
 
 }  // namespace edgeutils::fpscan

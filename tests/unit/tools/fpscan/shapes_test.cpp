@@ -70,6 +70,20 @@ const Shape kDisguisedFloods[] = {
     {"bots that send noise of random sizes from one socket", 60, 1,
      [](const Turn& turn) { turn.spec.payload = turn.dice.noise(turn.dice.between(900, 1400)); },
      "udp.dstport == 7777 and ip.len in {9"},
+    {"one socket that sends noise of random sizes", 1, 1,
+     [](const Turn& turn) { turn.spec.payload = turn.dice.noise(turn.dice.between(1, 1400)); },
+     "udp.dstport == 7777"},
+    {"queries of one length, to a port whose players send other lengths", 1500, 1,
+     [](const Turn& turn) {
+       const bool player = turn.dice.between(0, 9) == 0;
+       if (player) {
+         turn.spec.source = testing::Dice::host(1, {});
+         turn.spec.source_port = 4000;
+       }
+       turn.spec.payload = turn.dice.noise(player ? turn.dice.between(40, 90) : 33);
+       turn.put_word(4, player ? 1 : 0x00ffff00);
+     },
+     "ip.len == 61 and udp.payload[4:4] == 00:ff:ff:00"},
     {"bots that send letters, which have QUIC's fixed bit", 60, 1,
      [](const Turn& turn) {
        turn.spec.payload.resize(700);
@@ -105,6 +119,11 @@ const Shape kDisguisedFloods[] = {
 };
 
 const Shape kOrdinaryCrowds[] = {
+    {"one fast upload through a tunnel that hides its header", 1, 1,
+     [](const Turn& turn) {
+       turn.spec.payload =
+           turn.dice.noise(turn.number % 4 != 0 ? 1400 : turn.dice.between(1, 1400));
+     }},
     {"health checks that end with a reset", 1500, 5,
      [](const Turn& turn) { turn.make_segment(turn.number == 0 ? 0x02 : 0x14, turn.number, 0); }},
     {"idle connections, one segment each", 3000, 5,
