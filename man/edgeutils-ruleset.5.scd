@@ -43,7 +43,7 @@ skip in one cannot switch off another.
 *format*
 	1, which is the default. A newer format is refused.
 
-Other keys are kept and ignored.
+Other keys are ignored.
 
 # A RULE
 

@@ -17,7 +17,6 @@ class Guards {
   void end_blanket_force() { all_ = false; }
 
   [[nodiscard]] bool lifted(std::string_view guard) const;
-  [[nodiscard]] bool blanket_force() const { return all_; }
 
   // Throws a Refusal that names the guard and the way past it, unless the guard is lifted.
   void refuse_unless_lifted(std::string_view guard, const Location& where, const std::string& cause,

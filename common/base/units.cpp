@@ -96,12 +96,6 @@ std::uint64_t parse_unsigned(std::string_view text, const Location& where, std::
                                 : fmt::format("use a number from {} to {}", min, max));
 }
 
-double parse_number(std::string_view text, const Location& where) {
-  const auto value = to_double(text);
-  if (value && !std::signbit(*value)) return *value;
-  throw Error(where, quote(text) + " is not a number of 0 or more", "write it like 2, 0.5 or 1e-4");
-}
-
 std::uint64_t parse_count(std::string_view text, const Location& where) {
   if (const auto value = to_scaled(text, 1000)) return *value;
   throw Error(where, quote(text) + " is not a count", "write it like 500, 20k or 1.5M");

@@ -20,7 +20,6 @@ std::optional<Duration> to_duration(std::string_view text);
 // These throw an Error at `where` that shows the accepted form.
 std::uint64_t parse_unsigned(std::string_view text, const Location& where, std::uint64_t min = 0,
                              std::uint64_t max = UINT64_MAX);
-double parse_number(std::string_view text, const Location& where);        // 0.5, 1e-4
 std::uint64_t parse_count(std::string_view text, const Location& where);  // 500, 20k, 1.5M: tens
 std::uint64_t parse_size(std::string_view text, const Location& where);   // 512, 64M, 1GiB: twos
 Duration parse_duration(std::string_view text, const Location& where);    // 500ms, 1h30m, 7d

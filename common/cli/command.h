@@ -24,9 +24,6 @@ using ValueHandler = std::function<void(std::string_view value, const Location& 
 inline void read_value(std::string_view text, const Location& /*where*/, std::string& target) {
   target = text;
 }
-inline void read_value(std::string_view text, const Location& where, double& target) {
-  target = parse_number(text, where);
-}
 inline void read_value(std::string_view text, const Location& where, Duration& target) {
   target = parse_duration(text, where);
 }
@@ -101,7 +98,7 @@ class Command {
   Option& flag(std::string_view names, bool& target, std::string help);
   Option& handler(std::string_view names, std::string value_name, ValueHandler handle,
                   std::string help);
-  // A string, integer, double or Duration, or an optional or a vector of one.
+  // A string, integer or Duration, or an optional or a vector of one.
   template <typename T>
   Option& option(std::string_view names, std::string value_name, T& target, std::string help) {
     Option& added = handler(names, std::move(value_name), reader(target), std::move(help));

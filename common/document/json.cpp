@@ -6,51 +6,31 @@
 namespace edgeutils::document {
 namespace {
 
-struct JsonPrinter {
-  bool indented = false;
-  std::string json{};
-
-  void print(const Value& value, std::size_t depth) {
-    switch (value.type()) {
-      case Type::null: json += "null"; break;
-      case Type::boolean: json += value.is_true() ? "true" : "false"; break;
-      case Type::number: json += is_digit(value.text().back()) ? value.text() : "null"; break;
-      case Type::string: append_json_string(json, value.text()); break;
-      default: print_container(value, depth);
-    }
+void write_value(JsonWriter& json, const Value& value) {
+  switch (value.type()) {
+    case Type::null: json.null(); break;
+    case Type::boolean: json.value(value.is_true()); break;
+    case Type::number: json.raw(is_digit(value.text().back()) ? value.text() : "null"); break;
+    case Type::string: json.value(value.text()); break;
+    case Type::array:
+      json.begin_array();
+      for (const Value& item : value.items()) write_value(json, item);
+      json.end_array();
+      break;
+    case Type::object:
+      json.begin_object();
+      for (const Member& member : value.members())
+        write_value(json.key(member.name()), member.value);
+      json.end_object();
   }
-
-  void print_container(const Value& value, std::size_t depth) {
-    json += value.is_array() ? '[' : '{';
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      if (i > 0) json += ',';
-      break_line(depth + 1);
-      if (value.is_object()) {
-        append_json_string(json, value.members()[i].name());
-        json += indented ? ": " : ":";
-      }
-      print(value.is_array() ? value.items()[i] : value.members()[i].value, depth + 1);
-    }
-    if (value.size() > 0) break_line(depth);
-    json += value.is_array() ? ']' : '}';
-  }
-
-  void break_line(std::size_t depth) {
-    if (!indented) return;
-    json += '\n';
-    json.append(2 * depth, ' ');
-  }
-};
-
-std::string print_json(const Value& value, bool indented) {
-  JsonPrinter printer{indented};
-  printer.print(value, 0);
-  return std::move(printer.json);
 }
 
 }  // namespace
 
-std::string to_json(const Value& value) { return print_json(value, false); }
-std::string to_indented_json(const Value& value) { return print_json(value, true); }
+std::string to_json(const Value& value) {
+  JsonWriter json;
+  write_value(json, value);
+  return json.text();
+}
 
 }  // namespace edgeutils::document

@@ -8,8 +8,7 @@
 
 namespace edgeutils::document {
 
-// Neither ends with a newline.
-std::string to_json(const Value& value);           // One line, as a stream needs.
-std::string to_indented_json(const Value& value);  // By two spaces.
+// One line, as a stream needs, without a newline.
+std::string to_json(const Value& value);
 
 }  // namespace edgeutils::document

@@ -14,13 +14,6 @@
 namespace edgeutils::document {
 namespace {
 
-template <typename Number>
-Value shortest_digits(Number number) {
-  std::array<char, 32> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
-  return Value::number_text({digits.data(), end});
-}
-
 template <typename Whole>
 std::optional<Whole> whole_number(const Value& value, double least) {
   if (!value.is_number()) return std::nullopt;
@@ -118,13 +111,8 @@ Value& Value::operator=(Value&& other) noexcept {
 }
 
 Value Value::boolean(bool truth) { return {Type::boolean, truth ? "true" : "false"}; }
-Value Value::integer(std::int64_t number) { return shortest_digits(number); }
-Value Value::unsigned_integer(std::uint64_t number) { return shortest_digits(number); }
+Value Value::unsigned_integer(std::uint64_t number) { return number_text(std::to_string(number)); }
 Value Value::number_text(std::string_view digits) { return {Type::number, digits}; }
-
-Value Value::number(double number) {
-  return std::isnan(number) ? number_text("nan") : shortest_digits(number);
-}
 
 Value Value::string(std::string_view text, Quoting quoting) {
   Value result(Type::string, text);
@@ -169,14 +157,6 @@ std::optional<std::uint64_t> Value::as_unsigned() const {
 
 Value& Value::push_back(Value item) { return add_child(Type::array, std::move(item)); }
 
-void Value::erase_item(std::size_t index) {
-  const std::span<Value> all = items();
-  if (index >= all.size()) return;
-  std::move(all.data() + index + 1, all.data() + all.size(), all.data() + index);
-  std::destroy_at(&all.back());
-  --fields_.storage.heap.size;
-}
-
 const Member* Value::find_member(std::string_view key) const {
   for (const Member& member : members()) {
     if (member.name() == key) return &member;
@@ -202,17 +182,6 @@ Value& Value::set(std::string_view key, Value value) {
 }
 
 Value& Value::append(Member member) { return add_child(Type::object, std::move(member)).value; }
-
-bool Value::erase(std::string_view key) {
-  const Member* member = find_member(key);
-  if (member == nullptr) return false;
-  const std::span<Member> all = members();
-  const auto doomed = all.begin() + (member - all.data());
-  std::move(doomed + 1, all.end(), doomed);
-  std::destroy_at(&all.back());
-  --fields_.storage.heap.size;
-  return true;
-}
 
 std::string_view describe(Type type) {
   constexpr std::array<std::string_view, 6> kNames = {"null",     "a boolean", "a number",

@@ -51,9 +51,7 @@ class Value {
   }
 
   static Value boolean(bool truth);
-  static Value integer(std::int64_t number);
   static Value unsigned_integer(std::uint64_t number);
-  static Value number(double number);
   static Value number_text(std::string_view digits);  // JSON's syntax, or inf, -inf or nan.
   static Value string(std::string_view text, Quoting quoting = Quoting::escaped);
   // Text from a format without types: a number or a boolean if it reads as one, else a string.
@@ -98,7 +96,6 @@ class Value {
   [[nodiscard]] std::span<const Value> items() const { return children<Value>(Type::array); }
   [[nodiscard]] std::span<Value> items() { return children<Value>(Type::array); }
   Value& push_back(Value item);  // Makes an array of anything else first.
-  void erase_item(std::size_t index);
 
   [[nodiscard]] std::span<const Member> members() const;
   [[nodiscard]] std::span<Member> members();
@@ -109,7 +106,6 @@ class Value {
   // Replaces in place or appends. Makes an object of anything else first.
   Value& set(std::string_view key, Value value);
   Value& append(Member member);  // As set(), for a key known to be new.
-  bool erase(std::string_view key);
 
  private:
   struct Heap {

@@ -81,9 +81,4 @@ bool wait_readable(int fd, Duration timeout) {
   return ppoll(&waiting, 1, &limit, nullptr) > 0;
 }
 
-bool is_regular_file(int fd) {
-  struct stat status {};
-  return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 }  // namespace edgeutils

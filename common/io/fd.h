@@ -40,6 +40,5 @@ std::size_t read_some(int fd, char* data, std::size_t size, const std::string& n
 void write_all(int fd, std::string_view data, const std::string& name);
 // True once a read would not block, which includes the end. False at the time-out or on a signal.
 bool wait_readable(int fd, Duration timeout);
-bool is_regular_file(int fd);
 
 }  // namespace edgeutils

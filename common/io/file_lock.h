@@ -16,10 +16,8 @@ class FileLock {
 
   // Waits for the lock. `path` may be a directory.
   static FileLock acquire(const std::string& path, IfMissing if_missing = IfMissing::create);
-  // Nothing if another process holds it.
-  static std::optional<FileLock> try_acquire(const std::string& path,
-                                             IfMissing if_missing = IfMissing::create);
-  // For a caller with its own way to open `path`. Nothing too if the name has since gone elsewhere.
+  // Does not wait: nothing if another process holds the lock on `opened`, or if `path` no longer
+  // names that file.
   static std::optional<FileLock> try_acquire(Fd opened, const std::string& path);
 
   [[nodiscard]] int fd() const { return fd_.get(); }

@@ -85,11 +85,6 @@ std::string Input::read_all(std::uint64_t limit) {
   return all;
 }
 
-bool Input::is_compressed() {
-  detect_compression();
-  return decompressor_ != nullptr;
-}
-
 void Input::detect_compression() {
   if (detected_) return;
   detected_ = true;

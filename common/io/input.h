@@ -40,7 +40,6 @@ class Input {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int fd() const { return fd_.get(); }
   [[nodiscard]] bool is_regular_file() const { return file_size_.has_value(); }
-  [[nodiscard]] bool is_compressed();
   // For a progress line; both count bytes as stored.
   [[nodiscard]] std::optional<std::uint64_t> file_size() const { return file_size_; }
   [[nodiscard]] std::uint64_t file_position() const { return file_position_; }

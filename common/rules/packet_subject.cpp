@@ -125,11 +125,4 @@ expr::Value PacketSubject::fetch(const expr::Field& field) {
   return number ? expr::Value::of_number(*number) : expr::Value();
 }
 
-const Rule* deciding_rule(const Ruleset& ruleset, PacketSubject& packet) {
-  for (const Rule& rule : ruleset.rules) {
-    if (rule.enabled && rule.action != Action::log && packet.matches(rule.match)) return &rule;
-  }
-  return nullptr;
-}
-
 }  // namespace edgeutils::rules

@@ -39,8 +39,4 @@ class PacketSubject final : public expr::Subject {
 // An integer or a flag; nothing if the packet lacks it.
 std::optional<std::uint32_t> packet_number(const packet::View& view, PacketField field);
 
-// The enabled block or skip rule that ends the ruleset for this packet, or null. Rate limits are
-// not applied: such a rule ends it for every packet that it matches.
-const Rule* deciding_rule(const Ruleset& ruleset, PacketSubject& packet);
-
 }  // namespace edgeutils::rules

@@ -51,11 +51,7 @@ class RulesetReader {
     Ruleset result{.name = text_of(object, "name", "default"),
                    .id = text_of(object, "id"),
                    .phase = text_of(object, "phase"),
-                   .where = document::where(source_.file(), object),
-                   .header = Json::object()};
-    for (const document::Member& member : object.members()) {
-      if (member.name() != "rules") result.header.append(member);
-    }
+                   .where = document::where(source_.file(), object)};
     const Json* rules = object.find("rules");
     if (rules == nullptr || !rules->is_array()) {
       fault(rules == nullptr ? object : *rules, "a ruleset needs an array named \"rules\"",
@@ -274,11 +270,6 @@ Ruleset read_ruleset(const document::Document& document, const expr::Lists& list
       document.root.find("rules") == nullptr ? document.root.find("result") : nullptr;
   const Source source(document.file, document.text, document.first_line);
   return RulesetReader(source, lists, refuse, true).ruleset(result ? *result : document.root);
-}
-
-Ruleset read_ruleset_json(std::string_view json, const std::string& origin,
-                          const expr::Lists& lists) {
-  return read_ruleset({document::parse_json(json, {origin}), origin, std::string(json)}, lists);
 }
 
 Ruleset check_ruleset(const Json& object, const Source& source, const expr::Lists& lists,

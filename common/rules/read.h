@@ -13,9 +13,6 @@ inline constexpr std::size_t kMaxRules = 100'000;
 
 // For enforcers: throws Error at the first fault, and anything unknown is a fault.
 Ruleset read_ruleset(const document::Document& document, const expr::Lists& lists = {});
-// The same from JSON that we stored ourselves; `origin` names it in messages.
-Ruleset read_ruleset_json(std::string_view json, const std::string& origin,
-                          const expr::Lists& lists = {});
 
 using FindingSink = std::function<void(Finding)>;
 

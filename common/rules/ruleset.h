@@ -63,7 +63,6 @@ struct Ruleset {
   std::string phase;
   std::vector<Rule> rules;
   Location where;
-  document::Value header;  // The object as it was given, without its rules.
 };
 
 // An expression from the command line, such as --allow's, that names only fields of packets.

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include "common/cli/command.h"
-#include "common/document/json.h"
 #include "common/io/atomic_file.h"
 #include "common/rules/packet_subject.h"
 #include "common/rules/read.h"
-#include "common/rules/write.h"
 #include "tests/support/packets/capture.h"
+#include "tests/support/rulegen/from_json.h"
 #include "tests/support/rulegen/generator.h"
 #include "tools/xdpgen/emit/backends.h"
 
@@ -35,11 +34,12 @@ Exit write_case(const std::string& target, std::uint64_t seed) {
   std::string documents;
   for (const char* name : {"a", "b"}) {
     rules::Ruleset& ruleset = rulesets.emplace_back();
+    std::string json;
     do {
-      ruleset =
-          rules::read_ruleset_json(generator.ruleset(name, 1 + static_cast<int>(seed % 3)), name);
+      json = generator.ruleset(name, 1 + static_cast<int>(seed % 3));
+      ruleset = testing::ruleset_from_json(json, name);
     } while (!can_express(target, ruleset));
-    documents += document::to_json(rules::to_document(ruleset)) + '\n';
+    documents += json + '\n';
   }
 
   testing::PcapBuilder capture;
@@ -55,8 +55,12 @@ Exit write_case(const std::string& target, std::uint64_t seed) {
     if (!packet.view().is_ip() && (target == "nft" || target == "iptables")) continue;
     capture.add(frame);
     const bool blocked = std::any_of(rulesets.begin(), rulesets.end(), [&](const auto& ruleset) {
-      const rules::Rule* rule = rules::deciding_rule(ruleset, packet);
-      return rule != nullptr && rule->action == rules::Action::block;
+      for (const rules::Rule& rule : ruleset.rules) {
+        if (rule.enabled && rule.action != rules::Action::log && packet.matches(rule.match)) {
+          return rule.action == rules::Action::block;
+        }
+      }
+      return false;
     });
     (blocked ? dropped : passed) += fmt::format("02:00:00:00:01:{:02x}\n", number);
   }

@@ -14,8 +14,11 @@ constexpr std::size_t kSamplesPerDatagram = 5;
 TrafficPart parse_part(std::string_view text, const Location& where) {
   const std::vector<std::string_view> fields = split(text, ':');
   if (fields.size() != 4) throw Error(where, quote(text) + " is no part", "write users:500:0:10");
+  const auto seconds = [&](std::string_view number) {
+    return to_seconds(parse_duration(std::string(number) + 's', where));
+  };
   return {std::string(fields[0]), static_cast<double>(parse_count(fields[1], where)),
-          parse_number(fields[2], where), parse_number(fields[3], where)};
+          seconds(fields[2]), seconds(fields[3])};
 }
 
 PacketSpec mirrored(const PacketSpec& inner) {

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   std::uint32_t sources = 1U << 17;
   std::size_t length = 1240;
   std::uint16_t port = 9;
-  double rate = 10'000;
+  std::uint32_t rate = 10'000;
   Command command("xdpgen-traffic", "Write a capture for xdpgen's tests");
   command.operand("COUNT", count, "Packets");
   command.option("--sources", "N", sources, "Distinct sources, from 198.18.0.0 on");
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
       spec.ttl = static_cast<std::uint8_t>(32 + random() % 200);
       testing::ByteVector frame = testing::build_frame(spec);
       std::copy(kHardwareAddresses.begin(), kHardwareAddresses.end(), frame.begin());
-      out::write(capture.add(frame, i / rate).bytes());
+      out::write(capture.add(frame, static_cast<double>(i) / rate).bytes());
       capture.clear();
     }
     return Exit::ok;

@@ -29,7 +29,7 @@ TEST_CASE("a lock excludes others until it is released") {
   const testing::TemporaryDirectory directory;
   const std::string path = directory.path() + "/lock";
   std::optional<FileLock> held = FileLock::acquire(path);
-  CHECK_FALSE(FileLock::try_acquire(path));
+  CHECK_FALSE(FileLock::try_acquire(open_for_reading(path), path));
   held.reset();
-  CHECK(FileLock::try_acquire(path));
+  CHECK(FileLock::try_acquire(open_for_reading(path), path));
 }

@@ -1,5 +1,4 @@
 #include "common/base/text.h"
-#include "common/document/json.h"
 #include "common/expr/print.h"
 #include "common/rules/embedded_lists.h"
 #include "common/rules/lists.h"
@@ -8,6 +7,7 @@
 #include "common/rules/read.h"
 #include "common/rules/write.h"
 #include "tests/support/packets/builder.h"
+#include "tests/support/rulegen/from_json.h"
 #include "tests/support/testing/testing.h"
 
 namespace edgeutils::rules {
@@ -68,10 +68,11 @@ TEST_CASE("an enforcer refuses a faulty rule at its place in the file") {
   };
   for (const auto& row : rows) {
     CAPTURE(row.first);
-    CHECK(testing::error_from([&] { read_ruleset_json("{\"rules\":[" + row.first + "]}", "f"); }) ==
-          "f:" + row.second);
+    CHECK(testing::error_from([&] {
+            testing::ruleset_from_json("{\"rules\":[" + row.first + "]}", "f");
+          }) == "f:" + row.second);
   }
-  CHECK(testing::error_from([] { read_ruleset_json("{}", "f"); }) ==
+  CHECK(testing::error_from([] { testing::ruleset_from_json("{}", "f"); }) ==
         "f:1:1: error: a ruleset needs an array named \"rules\"");
 }
 
@@ -83,7 +84,7 @@ TEST_CASE("a packet back end refuses by name what it cannot evaluate") {
         "--allow:1:1: error: 'ip.src.country' cannot be read from a packet");
 }
 
-TEST_CASE("a ruleset of format 1 opens whole, and is written back with what we do not know") {
+TEST_CASE("a ruleset of format 1 opens whole") {
   const Ruleset ruleset =
       read_ruleset(document::read_document(testing::fixture_path("rules/ruleset-v1.json")));
   REQUIRE(ruleset.rules.size() == 4);
@@ -91,10 +92,20 @@ TEST_CASE("a ruleset of format 1 opens whole, and is written back with what we d
   CHECK(ruleset.rules[2].ratelimit->requests_per_period == 1000);
   CHECK(lower_characteristics(ruleset.rules[2])[0].v6_bits == 48);
   CHECK_FALSE(ruleset.rules[3].enabled);
-  const Ruleset again = read_ruleset_json(document::to_json(to_document(ruleset)), "again");
-  CHECK(again.header.find("owner")->text() == "edge team");
-  for (std::size_t i = 0; i < 4; ++i)
-    CHECK(identity_of(again.rules[i]) == identity_of(ruleset.rules[i]));
+}
+
+TEST_CASE("a rule's identity is what it does, not how it is spelled") {
+  const auto identity = [](const std::string& members) {
+    return identity_of(
+        testing::ruleset_from_json(R"({"rules":[{"action":"block",)" + members + "}]}", "f")
+            .rules[0]);
+  };
+  const std::string plain = identity(R"("expression":"ip.ttl == 1")");
+  CHECK(identity(R"-("expression":"(ip.ttl  eq 1)","description":"low")-") == plain);
+  CHECK(identity(R"("expression":"ip.ttl == 2")") != plain);
+  CHECK(
+      identity(R"("expression":"ip.ttl == 1","ratelimit":{"period":1,"requests_per_period":9})") !=
+      plain);
 }
 
 TEST_CASE("blocklists are read as they are published") {

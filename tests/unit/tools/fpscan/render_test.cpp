@@ -1,6 +1,7 @@
 #include "tools/fpscan/report/render.h"
 
 #include "common/rules/read.h"
+#include "tests/support/rulegen/from_json.h"
 #include "tests/support/testing/testing.h"
 
 namespace edgeutils::fpscan {
@@ -23,7 +24,7 @@ Report report_naming(const std::string& text) {
 
 TEST_CASE("an enforcer reads the printed ruleset") {
   const rules::Ruleset ruleset =
-      rules::read_ruleset_json(render_ruleset(report_naming("\"\n"), "a\"b"), "output");
+      testing::ruleset_from_json(render_ruleset(report_naming("\"\n"), "a\"b"), "output");
   CHECK(ruleset.name == "a\"b");
   REQUIRE(ruleset.rules.size() == 2);
   CHECK(ruleset.rules[0].action == rules::Action::skip);

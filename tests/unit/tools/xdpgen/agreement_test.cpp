@@ -1,3 +1,4 @@
+#include "tests/support/rulegen/from_json.h"
 #include "tests/support/rulegen/generator.h"
 #include "tests/unit/tools/xdpgen/kernel_support.h"
 
@@ -34,7 +35,7 @@ TEST_CASE("the kernel and the evaluator agree on several rulesets side by side")
     std::vector<rules::Ruleset> rulesets;
     for (const char* name : {"a", "b", "c"}) {
       rulesets.push_back(
-          rules::read_ruleset_json(generator.ruleset(name, seed % 8 == 0 ? 30 : 3, 1), name));
+          testing::ruleset_from_json(generator.ruleset(name, seed % 8 == 0 ? 30 : 3, 1), name));
     }
     hits += check_agreement(rulesets, generated_frames(generator, 150));
   }

@@ -11,6 +11,7 @@
 #include "common/rules/packet_subject.h"
 #include "common/rules/read.h"
 #include "tests/support/packets/builder.h"
+#include "tests/support/rulegen/from_json.h"
 #include "tests/support/testing/testing.h"
 #include "tools/xdpgen/compiler/test_bed.h"
 #include "tools/xdpgen/state/counters.h"
@@ -36,8 +37,8 @@ inline rules::Ruleset ruleset_of(const std::vector<std::string>& rule_texts,
                                  const expr::Lists& lists = {}, std::string_view name = "test") {
   std::string all;
   for (const std::string& text : rule_texts) all += (all.empty() ? "" : ",") + text;
-  return rules::read_ruleset_json(fmt::format(R"({{"name":"{}","rules":[{}]}})", name, all), "test",
-                                  lists);
+  return testing::ruleset_from_json(fmt::format(R"({{"name":"{}","rules":[{}]}})", name, all),
+                                    "test", lists);
 }
 
 inline packet::Frame frame_of(const testing::ByteVector& bytes, Duration time = {}) {
