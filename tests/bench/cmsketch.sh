@@ -19,9 +19,14 @@ for kind in zipf:100 unique:20; do
   top="cmsketch top -k 100 $keys"
   compare "$kind: cmsketch top / wc -l" cpu 11 "$top" "wc -l $keys" "at most 7"
   compare "$kind: cmsketch top -f 1 / wc -l" cpu 11 "$top -f 1" "wc -l $keys" none
-  cpu=$(median "$(seconds cpu "$top")" "$(seconds cpu "$top")" "$(seconds cpu "$top")")
-  sorting=$(seconds cpu "LC_ALL=C sort $keys | uniq -c | LC_ALL=C sort -rn | sed -n 1,100p >$keys.top")
-  ratio "$kind: sort pipeline / cmsketch (higher is better)" "$sorting" "$cpu" "s cpu" "at least 60"
+  # A run of ours is so short that it needs many to match the sort's share of the host's noise.
+  ours=() sorts=()
+  for _ in 1 2 3; do
+    for _ in 1 2 3 4 5 6 7; do ours+=("$(seconds cpu "$top")"); done
+    sorts+=("$(seconds cpu "LC_ALL=C sort $keys | uniq -c | LC_ALL=C sort -rn | sed -n 1,100p >$keys.top")")
+  done
+  cpu=$(median "${ours[@]}")
+  ratio "$kind: sort pipeline / cmsketch (higher is better)" "$(median "${sorts[@]}")" "$cpu" "s cpu" "at least 60"
   counting=$(seconds cpu "mawk '{ n[\$0]++ } END { for (k in n) if (n[k] > 5000) print n[k], k }' $keys")
   ratio "$kind: mawk / cmsketch (higher is better)" "$counting" "$cpu" "s cpu" none
   accuracy "$keys" "$rows" "$keys.top"

@@ -1,4 +1,4 @@
-#!/usr/bin/env bash
+#!/bin/bash
 # What the checks cost beside the usual hand-written replacement, and lint beside other readers.
 # shellcheck source=tests/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
