@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "common/base/text.h"
 #include "common/document/stream.h"
 
@@ -45,8 +43,7 @@ void JsonSplitter::settle_layout() {
     whole.text += *line;
     if (whole.text.size() > kMaxBytes) {
       ready_.clear();
-      throw Error(name_, fmt::format("larger than the limit of {} MiB", kMaxBytes >> 20U),
-                  "split it into smaller documents");
+      throw too_large(name_, kMaxBytes);
     }
     if (trim(*line).empty()) continue;
     ends_with_object = false;

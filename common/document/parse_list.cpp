@@ -1,3 +1,4 @@
+#include "common/document/list_line.h"
 #include "common/document/parse.h"
 #include "common/document/scanner.h"
 
@@ -14,8 +15,7 @@ Value parse_list(std::string_view text, const ParseOptions& options) {
     in.take_line_end();
     if (line.empty() || line.starts_with('#')) continue;
     in.count_values(1, start);
-    const std::string_view item = line.substr(0, std::min(line.find(" #"), line.find("\t#")));
-    items.push_back(Value::cell(trim(item))).set_position(start);
+    items.push_back(Value::cell(without_trailing_comment(line))).set_position(start);
   }
   return items;
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/document/list_line.h"
 #include "common/document/parse.h"
 #include "common/io/input.h"
 
@@ -94,10 +95,6 @@ void add_plain_entry(expr::ValueSet& set, std::string_view entry) {
   if (const auto number = list_integer(entry)) set.integers.push_back({*number, *number});
 }
 
-std::string_view without_trailing_comment(std::string_view line) {
-  return trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
-}
-
 // A list holds one kind of value: addresses if it has any.
 expr::SharedSet of_one_kind(expr::ValueSet set) {
   if (!set.addresses.empty()) set.strings.clear();
@@ -130,7 +127,7 @@ expr::SharedSet parse_list(std::string_view text, const std::string& file) {
     if (++entries > kMaxListEntries) throw too_many_entries(where);
     if (read_address_line(line, where, set.addresses)) continue;
     if (titled && read_address_line(address_cell(line), where, set.addresses)) continue;
-    add_plain_entry(set, without_trailing_comment(line));
+    add_plain_entry(set, document::without_trailing_comment(line));
     const bool title = set.addresses.empty() && entries <= kMostTitles && is_title(line);
     titled = titled || title;
     if (!stray && !title)
