@@ -122,6 +122,7 @@ run_help_examples() {
   echo '{"rules": []}' >rules.json
   qsreplay init
   jq -cn '{key: ("waf/rules", "waf/old-rules", "app", range(41) | tostring), value: {rules: []}}' | qsreplay import
+  sleep 1 # The examples name whole seconds, and a rollback to before the first change is refused.
   stand_in ssh 'QSREPLAY_DB=../home/store exec "${@:2}"'
   stand_in nginx :
   ln -s /bin/true check
