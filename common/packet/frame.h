@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "common/packet/bytes.h"
+#include "common/packet/host_facts.h"
 
 namespace edgeutils::packet {
 
@@ -32,6 +33,7 @@ struct Frame {
   std::uint32_t wire_length = 0;  // Never below bytes.size().
   std::uint32_t sample_rate = 1;  // The frame stands for this many.
   LinkType link = LinkType::ethernet;
+  HostFacts host;  // All unknown unless `xdpgen sample` wrote the capture.
 };
 
 }  // namespace edgeutils::packet
