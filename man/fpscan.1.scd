@@ -49,9 +49,6 @@ report as one page that loads nothing else.
 *--decap*
 	Look inside GRE, ERSPAN, VXLAN and IP in IP, as for mirrored traffic.
 
-*--sample-rate N*
-	The capture holds one packet in N, and does not say so itself.
-
 *--min-pps N*
 	A flood has at least this many packets a second, or --min-bps (with --watch and neither given, 1k); in a log, this many requests.
 
@@ -63,6 +60,9 @@ report as one page that loads nothing else.
 
 *--hold DURATION*
 	Withdraw a rule after this much quiet (default 1m).
+
+*--sample-rate N*
+	The capture holds one packet in N, and does not say so itself.
 
 *-i, --interface IFACE*
 	Watch what this interface receives, through libpcap.

@@ -21,8 +21,6 @@ void declare_scan_options(Command& command, Options& options) {
                  "Read access logs written by this nginx log_format");
   command.flag("--decap", options.decap,
                "Look inside GRE, ERSPAN, VXLAN and IP in IP, as for mirrored traffic");
-  command.bounded("--sample-rate", "N", options.sample_rate, 1, UINT32_MAX,
-                  "The capture holds one packet in N, and does not say so itself");
   command.option("--min-pps", "N", options.min_pps, parse_count,
                  "A flood has at least this many packets a second, or --min-bps "
                  "(with --watch and neither given, 1k); in a log, this many requests");
@@ -36,22 +34,6 @@ void declare_watch_options(Command& command, Options& options) {
                "Follow the input, and print the whole ruleset whenever it changes");
   command.option("--hold", "DURATION", options.hold,
                  "Withdraw a rule after this much quiet (default 1m)");
-  command.option("-i,--interface", "IFACE", options.interface,
-                 "Watch what this interface receives, through libpcap");
-  command.option("--sflow", "ADDR:PORT", options.sflow,
-                 "Watch the sFlow version 5 that arrives on this UDP port");
-  const auto add_agents = [&](std::string_view text, const Location& where) {
-    const auto prefix = to_prefix(text);
-    if (!prefix) {
-      throw Error(where, quote(text) + " is not an address or prefix",
-                  "write it like 192.0.2.1 or 192.0.2.0/24");
-    }
-    options.sflow_from.push_back(*prefix);
-  };
-  command
-      .handler("--sflow-from", "PREFIX", add_agents,
-               "Believe sFlow only from these senders, also in a capture")
-      .repeatable();
 }
 
 Exit run_fpscan(const Options& options) {
@@ -72,6 +54,7 @@ int main(int argc, char** argv) {
                              "Find the fingerprint of a flood, and the rules that stop it");
   declare_scan_options(command, options);
   declare_watch_options(command, options);
+  options.input.declare(command);
   command.inputs(options.inputs, "Captures (pcap or pcapng) or access logs, read as one");
   command.example("fpscan flood.pcap", "What is hitting us, and which rule stops it?")
       .example("fpscan --baseline yesterday.pcap flood.pcap | xdpgen load eth0",

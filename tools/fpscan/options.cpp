@@ -31,9 +31,8 @@ std::string Options::command_line() const {
   for (const std::string& path : baselines) add("--baseline", path);
   for (const std::string& text : allow) add("--allow", text);
   for (const std::string& text : allow_filters) add("--allow-filter", text);
-  for (const Prefix& prefix : sflow_from) add("--sflow-from", to_string(prefix));
   if (name) add("--name", *name);
-  if (sample_rate != 1) add("--sample-rate", std::to_string(sample_rate));
+  command += input.arguments();
   if (min_pps) add("--min-pps", std::to_string(*min_pps));
   if (min_bps) add("--min-bps", std::to_string(*min_bps));
   if (!log_format.empty()) add("--log-format", log_format);
@@ -56,13 +55,7 @@ void Options::check() const {
     return std::count(paths.begin(), paths.end(), "-") > 0;
   };
   refuse_if(name && trim(*name).empty(), "--name", "the name is empty", "give one, such as 'edge'");
-  refuse_if(sflow && sflow_from.empty(), "--sflow",
-            "anyone could send forged samples, and they would become rules",
-            "name your agents with --sflow-from PREFIX");
-  refuse_if(sflow && interface, "--sflow", "only one live input can be watched",
-            "leave out --sflow or --interface, or run two watchers with different --name");
-  refuse_if(is_live() && inputs != std::vector<std::string>{"-"}, sflow ? "--sflow" : "--interface",
-            "a live input and a file cannot be watched together", "leave one of them out");
+  input.check(inputs);
   refuse_if(hold && !is_watching(), "--hold", "only a watcher holds rules", "add --watch");
   refuse_if(hold && *hold < std::chrono::seconds(1), "--hold",
             "rules held under a second would flap", "use 1s or more");

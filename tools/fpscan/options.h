@@ -7,6 +7,7 @@
 
 #include "common/base/address.h"
 #include "common/base/units.h"
+#include "tools/fpscan/input/feed.h"
 #include "tools/fpscan/report/render.h"
 
 namespace edgeutils::fpscan {
@@ -16,7 +17,7 @@ struct Options {
   // The ruleset's name: --name, or "fpscan", or for a watcher "fpscan@HOSTNAME".
   [[nodiscard]] std::string ruleset_name() const;
   [[nodiscard]] Format output_format() const;
-  [[nodiscard]] bool is_live() const { return interface || sflow; }
+  [[nodiscard]] bool is_live() const { return input.is_live(); }
   [[nodiscard]] bool is_watching() const { return watch || is_live(); }
   // The command that prints the same rules again. It starts with "... |" if this one read a pipe.
   [[nodiscard]] std::string command_line() const;
@@ -33,19 +34,14 @@ struct Options {
   std::string log_format;
   bool exit_code = false;
   bool decap = false;
-  std::uint32_t sample_rate = 1;
+  InputOptions input;
   std::optional<std::uint64_t> min_pps;
   std::optional<std::uint64_t> min_bps;
 
   bool watch = false;
   std::optional<Duration> hold;
-  std::optional<std::string> interface;
-  std::optional<std::string> sflow;
-  std::vector<Prefix> sflow_from;
 };
 
 inline constexpr Duration kDefaultHold = std::chrono::minutes(1);
-inline constexpr const char* kScanApartHint =
-    "scan captures and logs apart, each with a baseline of its own kind";
 
 }  // namespace edgeutils::fpscan

@@ -43,14 +43,6 @@ class AllowList {
   std::vector<std::uint8_t> unwrapped_;
 };
 
-void read_one_capture(Feed& feed, Input& input) {
-  if (input.is_regular_file() && !packet::looks_like_capture(input.peek(4)) &&
-      http::looks_like_access_log(input.peek(4096))) {
-    throw Error(input.name(), "this is an access log, where a capture is expected", kScanApartHint);
-  }
-  feed.read_capture(input);
-}
-
 }  // namespace
 
 SamplerOptions sampler_options(const Options& options) {
@@ -64,26 +56,7 @@ SamplerOptions sampler_options(const Options& options) {
   return result;
 }
 
-// A watcher's stream may be an attacker's packets, which must not be taken for samples.
-FeedOptions feed_options(const Options& options) {
-  return {options.sample_rate, options.sflow_from, !options.is_watching()};
-}
-
-void read_captures(Feed& feed, Input& first, const std::vector<std::string>& paths) {
-  read_one_capture(feed, first);
-  for (std::size_t i = 1; i < paths.size(); ++i) {
-    Input input(paths[i]);
-    read_one_capture(feed, input);
-  }
-  if (feed.counts().frames == 0) {
-    throw Error(first.name(), "the capture holds no packet",
-                "capture again, and check the interface and the filter");
-  }
-  if (feed.counts().untrusted > 0 && feed.counts().sflow_datagrams == 0) {
-    throw Error(first.name(), "the capture holds no sFlow from the given senders",
-                "name your agents with --sflow-from");
-  }
-}
+FeedOptions feed_options(const Options& options) { return {options.input, !options.is_watching()}; }
 
 std::vector<Sample> read_baseline(const Options& options) {
   if (options.baselines.empty()) return {};
@@ -93,7 +66,7 @@ std::vector<Sample> read_baseline(const Options& options) {
   SamplerSink sink(sampler);
   Feed feed({}, sink);
   Input first(options.baselines[0]);
-  read_captures(feed, first, options.baselines);
+  feed.read_captures(first, options.baselines);
   return sampler.take();
 }
 
@@ -101,17 +74,12 @@ std::string summary_of(const Totals& totals, const FeedCounts& counts, double se
   std::string summary = plural(totals.packets, "packet") + ", " + format_size(totals.bytes);
   if (seconds > 0) summary += ", in " + format_duration(Duration(std::llround(seconds * 1e9)));
   if (totals.packets != totals.frames) summary += ", from " + plural(totals.frames, "sample");
-  if (counts.sflow_datagrams > 0)
-    summary += "; " + plural(counts.sflow_datagrams, "sFlow datagram");
   const auto mention = [&](std::uint64_t count, std::string_view what) {
     if (count > 0) summary += fmt::format("; {} {}", format_integer(count), what);
   };
   mention(totals.not_ip - totals.unknown_link, "not understood (not IP, or malformed)");
   mention(totals.unknown_link, "not understood (unknown link type)");
-  mention(counts.not_sflow, "not understood (not sFlow version 5)");
-  mention(counts.untrusted, "ignored (not from --sflow-from)");
-  mention(counts.lost, "lost before they were read");
-  return summary;
+  return summary + counts.summary();
 }
 
 }  // namespace edgeutils::fpscan

@@ -14,7 +14,7 @@ namespace edgeutils::fpscan {
 SamplerOptions sampler_options(const Options& options);
 FeedOptions feed_options(const Options& options);
 
-class SamplerSink final : public FrameSink {
+class SamplerSink final : public Sink {
  public:
   explicit SamplerSink(Sampler& sampler) : sampler_(sampler) {}
   void add(std::span<const packet::Frame> frames) override { sampler_.add(frames); }
@@ -22,10 +22,6 @@ class SamplerSink final : public FrameSink {
  private:
   Sampler& sampler_;
 };
-
-// Reads `first`, which is paths[0], and the rest. Throws if together they hold no packet: that
-// does not show that there is no flood.
-void read_captures(Feed& feed, Input& first, const std::vector<std::string>& paths);
 
 // A sample of the --baseline captures; empty without any.
 std::vector<Sample> read_baseline(const Options& options);

@@ -56,7 +56,7 @@ Exit scan_packets(const Options& options, Input& first) {
   const std::vector<Sample> baseline = read_baseline(options);
   SamplerSink sink(sampler);
   Feed feed(feed_options(options), sink);
-  read_captures(feed, first, options.inputs);
+  feed.read_captures(first, options.inputs);
 
   std::vector<Sample> samples = sampler.take();
   assign_roles(samples);

@@ -29,7 +29,7 @@ Exit watch_packets(const Options& options, Input& first) {
   WatchPrinter printer(options.ruleset_name(), options.output_format());
   Watcher watcher = make_watcher(options, printer);
   Feed feed(feed_options(options), watcher);
-  read_captures(feed, first, options.inputs);
+  feed.read_captures(first, options.inputs);
   watcher.finish();
   note(summary_of(watcher.totals(), feed.counts(), 0));
   return options.exit_code && printer.found_flood() ? Exit::finding : Exit::ok;
@@ -39,8 +39,7 @@ void watch_live(const Options& options) {
   WatchPrinter printer(options.ruleset_name(), options.output_format());
   Watcher watcher = make_watcher(options, printer);
   Feed feed(feed_options(options), watcher);
-  if (options.sflow) feed.read_sflow_socket(*options.sflow);
-  feed.read_interface(options.interface.value_or(""));
+  feed.read_live();
 }
 
 }  // namespace edgeutils::fpscan

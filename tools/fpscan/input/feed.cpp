@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "common/base/text.h"
+#include "common/http/log_reader.h"
 #include "common/io/diagnostics.h"
 #include "common/packet/capture_reader.h"
 #include "common/packet/view.h"
@@ -41,9 +43,40 @@ bool starts_with_sflow(packet::CaptureReader& reader, std::vector<HeldFrame>& he
 
 }  // namespace
 
-Feed::Feed(FeedOptions options, FrameSink& sink) : options_(std::move(options)), sink_(sink) {}
+Feed::Feed(FeedOptions options, Sink& sink) : options_(std::move(options)), sink_(sink) {}
+
+std::string FeedCounts::summary() const {
+  std::string text = sflow_datagrams > 0 ? "; " + plural(sflow_datagrams, "sFlow datagram") : "";
+  const auto mention = [&](std::uint64_t count, const char* what) {
+    if (count > 0) text += "; " + format_integer(count) + " " + what;
+  };
+  mention(not_sflow, "not understood (not sFlow version 5)");
+  mention(untrusted, "ignored (not from --sflow-from)");
+  mention(lost, "lost before they were read");
+  return text;
+}
+
+void Feed::read_captures(Input& first, const std::vector<std::string>& paths) {
+  read_capture(first);
+  for (std::size_t i = 1; i < paths.size(); ++i) {
+    Input input(paths[i]);
+    read_capture(input);
+  }
+  if (counts_.frames == 0) {
+    throw Error(first.name(), "the capture holds no packet",
+                "capture again, and check the interface and the filter");
+  }
+  if (counts_.untrusted > 0 && counts_.sflow_datagrams == 0) {
+    throw Error(first.name(), "the capture holds no sFlow from the given senders",
+                "name your agents with --sflow-from");
+  }
+}
 
 void Feed::read_capture(Input& input) {
+  if (input.is_regular_file() && !packet::looks_like_capture(input.peek(4)) &&
+      http::looks_like_access_log(input.peek(4096))) {
+    throw Error(input.name(), "this is an access log, where a capture is expected", kScanApartHint);
+  }
   Progress progress(input.name(), "packets");
   packet::CaptureReader reader(input.name(), [&](std::span<std::uint8_t> into) {
     if (const auto size = input.file_size()) {
@@ -60,7 +93,7 @@ void Feed::read_capture(Input& input) {
 
   std::vector<HeldFrame> held;
   bool sflow = !options_.sflow_from.empty();
-  if (!sflow && (options_.recognise_sflow || input.is_regular_file())) {
+  if (!sflow && (options_.recognise_exports || input.is_regular_file())) {
     sflow = starts_with_sflow(reader, held);
     if (sflow) note(input.name() + " holds sFlow; reading the packets that it sampled");
   }

@@ -8,32 +8,27 @@
 #include "common/base/address.h"
 #include "common/base/units.h"
 #include "common/io/input.h"
-#include "common/packet/frame.h"
+#include "tools/fpscan/input/input_options.h"
+#include "tools/fpscan/record.h"
 
 namespace edgeutils::fpscan {
 
 // How long a feed waits for input before it tells its sink that time has passed.
 inline constexpr Duration kFeedPatience = std::chrono::milliseconds(50);
 
-class FrameSink {
- public:
-  virtual ~FrameSink() = default;
-  virtual void add(std::span<const packet::Frame> frames) = 0;
-  // The input has come to this time, with no frame to show for it.
-  virtual void reach(std::int64_t /*time_ns*/) {}
-  // A live input gave nothing for this long.
-  virtual void waited(Duration /*duration*/) {}
-};
+inline constexpr const char* kScanApartHint =
+    "scan captures and logs apart, each with a baseline of its own kind";
 
-struct FeedOptions {
-  std::uint32_t sample_rate = 1;  // For frames that carry none of their own.
-  std::vector<Prefix> sflow_from;
-  // Without sflow_from: whether a capture that starts with nothing but sFlow is read as its
-  // samples.
-  bool recognise_sflow = true;
+struct FeedOptions : InputOptions {
+  // Without sflow_from: whether a pipe that starts with nothing but sFlow is read as its samples.
+  // A watcher's stream may be an attacker's packets, which must not be taken for samples.
+  bool recognise_exports = true;
 };
 
 struct FeedCounts {
+  // For the summary line, each part after "; ".
+  [[nodiscard]] std::string summary() const;
+
   std::uint64_t frames = 0;  // As stored or received.
   std::uint64_t lost = 0;    // By the sampler or the kernel, before we read them.
   std::uint64_t sflow_datagrams = 0;
@@ -44,17 +39,21 @@ struct FeedCounts {
 // Brings frames from where they are to a sink, each with the number of packets that it stands for.
 class Feed {
  public:
-  Feed(FeedOptions options, FrameSink& sink);
+  Feed(FeedOptions options, Sink& sink);
 
   // Throws if the input is no capture.
   void read_capture(Input& input);
-  // These return only by throwing.
-  [[noreturn]] void read_interface(const std::string& name);
-  [[noreturn]] void read_sflow_socket(const std::string& endpoint);
+  // Reads `first`, which is paths[0], and the rest. Throws if together they hold no packet: that
+  // does not show that there is no flood.
+  void read_captures(Input& first, const std::vector<std::string>& paths);
+  // Reads the live input of the options. Returns only by throwing.
+  [[noreturn]] void read_live();
 
   [[nodiscard]] const FeedCounts& counts() const { return counts_; }
 
  private:
+  [[noreturn]] void read_interface(const std::string& name);
+  [[noreturn]] void read_sflow_socket(const std::string& endpoint);
   void deliver(std::span<packet::Frame> frames, bool as_sflow);
   void count_lost(std::uint64_t frames);
   void make_up_for_losses(packet::Frame& frame);
@@ -62,7 +61,7 @@ class Feed {
   void deliver_sflow(packet::Bytes datagram, const IpAddress& sender, std::int64_t time_ns);
 
   FeedOptions options_;
-  FrameSink& sink_;
+  Sink& sink_;
   FeedCounts counts_;
   std::uint64_t lost_to_spread_ = 0;
   std::vector<packet::Frame> sflow_frames_;

@@ -92,6 +92,11 @@ IpAddress address_of(const sockaddr_in6& peer) {
 
 }  // namespace
 
+void Feed::read_live() {
+  if (options_.sflow) read_sflow_socket(*options_.sflow);
+  read_interface(options_.interface.value_or(""));
+}
+
 void Feed::read_interface(const std::string& name) {
   const LiveCapture capture = open_interface(name);
   const auto link = static_cast<packet::LinkType>(pcap_datalink(capture.get()));

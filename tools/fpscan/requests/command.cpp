@@ -167,10 +167,10 @@ bool watch_logs(const Options& options, Input& first, Allowed& allowed) {
 
 void refuse_packet_options(const Options& options) {
   for (const auto& [given, name] : {std::pair(options.decap, "--decap"),
-                                    {options.sample_rate != 1, "--sample-rate"},
+                                    {options.input.sample_rate != 1, "--sample-rate"},
                                     {options.min_bps.has_value(), "--min-bps"},
                                     {!options.allow_filters.empty(), "--allow-filter"},
-                                    {!options.sflow_from.empty(), "--sflow-from"}}) {
+                                    {!options.input.sflow_from.empty(), "--sflow-from"}}) {
     if (given) {
       throw Error(name, "this is for packets, and the input is an access log", "leave it out");
     }

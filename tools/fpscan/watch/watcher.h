@@ -33,7 +33,7 @@ struct Announcement {
 
 // Turns a stream of frames into a stream of rulesets. It reads no clock: time is that of the
 // frames, which may jump either way, and what waited() adds when they stop.
-class Watcher final : public FrameSink {
+class Watcher final : public Sink {
  public:
   Watcher(WatchOptions options, std::function<void(const Announcement&)> announce);
 

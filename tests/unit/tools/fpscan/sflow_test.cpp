@@ -56,7 +56,7 @@ TEST_CASE("the sFlow reader survives mutated datagrams") {
   CHECK(read > 1000);
 }
 
-struct RateSum final : FrameSink {
+struct RateSum final : Sink {
   void add(std::span<const packet::Frame> frames) override {
     for (const packet::Frame& frame : frames) packets += frame.sample_rate;
   }
