@@ -241,6 +241,12 @@ pipesafe run -o pipesafe.prom --keep 0 -- pipesafe status --format prometheus
 
 *--silence ID*
 	Drop findings with these ids, separated by commas; may be repeated.
+
+*--known FILE*
+	Accept the findings recorded in this file.
+
+*--update-known*
+	Rewrite the --known file with this run's findings.
 ; end generated
 
 A directory is searched as git sees it, without _node_modules_.

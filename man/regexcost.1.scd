@@ -247,4 +247,4 @@ by checking nothing. An nginx or ModSecurity file may have no patterns.
 
 # SEE ALSO
 
-*regexcost-known*(5), *rulecheck*(1), *pcre2pattern*(3), *edgeutils*(7)
+*edgeutils-known*(5), *rulecheck*(1), *pcre2pattern*(3), *edgeutils*(7)

@@ -1,1 +1,1 @@
-edgeutils_library(report USES io)
+edgeutils_library(report USES io document)

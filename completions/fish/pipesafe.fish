@@ -42,4 +42,6 @@ complete -c pipesafe -n '__fish_seen_subcommand_from status' -l format -r -f -a 
 complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l type -r -f -a 'shell crontab system-crontab dockerfile systemd github gitlab kubernetes' -d 'What the named files are, if their names and content do not say'
 complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l format -r -f -a 'text json sarif github' -d 'What to print'
 complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l silence -r -f -d 'Drop findings with these ids, separated by commas'
+complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l known -r -F -d 'Accept the findings recorded in this file'
+complete -c pipesafe -n '__fish_seen_subcommand_from lint' -l update-known -d 'Rewrite the --known file with this run\'s findings'
 complete -c pipesafe -l help -d 'Show the help'

@@ -57,3 +57,31 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   read -r same _ total _ <<<"${lines[-1]}"
   ((total >= 20 && same * 100 >= total * 99))
 }
+
+@test "known findings pass wherever their line moves, and a copy or an edit is new" {
+  mkdir -p repo/bin
+  printf '#!/bin/sh\ncurl -f x > /etc/caf\351\n' >repo/bin/a.sh
+  run -0 pipesafe lint --known repo/known.json --update-known repo
+  cd repo/bin
+  printf '#!/bin/sh\n\n  curl -f x > /etc/caf\351\n' >a.sh
+  run -0 pipesafe lint --known ../known.json "$PWD/a.sh"
+  [ "$output" = "" ]
+  printf 'curl -f x > /etc/caf\351\n' >>a.sh
+  run -1 pipesafe lint --known ../known.json a.sh
+  contains "${lines[0]}" "a.sh:4:"
+  printf '#!/bin/sh\ncurl -f y > /etc/hosts\n' >a.sh
+  run -1 pipesafe lint --known ../known.json a.sh
+  contains "$output" "did not need 1 known record"
+}
+
+@test "--update-known keeps another checker's records, and all of them if a file is unreadable" {
+  cp "$FIXTURES/regexcost/known-1.json" known.json
+  printf '#!/bin/sh\ncurl -f x > /etc/hosts\n' >a.sh
+  run -2 pipesafe lint --known known.json --update-known a.sh missing.sh
+  cmp known.json "$FIXTURES/regexcost/known-1.json"
+  run -0 pipesafe lint --known known.json --update-known a.sh
+  run -0 regexcost --known known.json -e '^(a+)+$'
+  lacks "$output" "did not need"
+  run -0 regexcost --known known.json --update-known -e a
+  run -0 pipesafe lint --known known.json a.sh
+}

@@ -1,5 +1,6 @@
 #include "common/base/text.h"
 #include "common/cli/command.h"
+#include "common/cli/known_options.h"
 #include "tools/pipesafe/lint/lint.h"
 #include "tools/pipesafe/run/restore.h"
 #include "tools/pipesafe/run/run.h"
@@ -136,6 +137,7 @@ void declare_lint(Command& command, LintOptions& options) {
           },
           "Drop findings with these ids, separated by commas")
       .repeatable();
+  declare_known(command, options.known);
   command.example("pipesafe lint .", "Check a repository");
   command.example("crontab -l | pipesafe lint", "Check your crontab");
 }

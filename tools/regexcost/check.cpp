@@ -1,16 +1,12 @@
 #include "tools/regexcost/check.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "common/base/text.h"
 #include "common/base/units.h"
-#include "common/io/atomic_file.h"
 #include "common/io/diagnostics.h"
 #include "common/io/input.h"
 #include "common/io/output.h"
-#include "tools/regexcost/gate/known.h"
 #include "tools/regexcost/report/explain.h"
 #include "tools/regexcost/report/json_line.h"
 #include "tools/regexcost/report/ranking.h"
@@ -21,9 +17,6 @@ namespace {
 constexpr std::uint64_t kLongestLength = 16U << 20U;
 
 void validate(const CheckOptions& options) {
-  if (options.update_known && !options.known) {
-    throw Error("--update-known", "there is no file to write", "name one with --known FILE");
-  }
   if (options.length == 0 || options.length > kLongestLength) {
     throw Error("--length", "this length is out of range", "use 1 to 16M");
   }
@@ -33,22 +26,10 @@ void validate(const CheckOptions& options) {
   }
 }
 
-// Loaded even when it is to be rewritten, so that --update-known overwrites no other kind of file.
-KnownFindings load_known(const CheckOptions& options) {
-  if (!options.known) return {};
-  if (options.update_known && access(options.known->c_str(), F_OK) != 0) return {};
-  return KnownFindings::load(*options.known);
-}
-
-KnownFindings findings_now(const Harvest& harvest, const std::vector<Verdict>& verdicts,
-                           const Policy& policy) {
-  KnownFindings known;
-  for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    for (const Objection& objection : objections(harvest.entries[i], verdicts[i], policy)) {
-      known.add(harvest.entries[i], verdicts[i], objection.problem);
-    }
-  }
-  return known;
+Subject subject_of(const Entry& entry, const Verdict& verdict) {
+  return {.identity = {{"pattern", entry.pattern.text}, {"flags", to_string(entry.pattern.flags)}},
+          .label = entry.named ? entry.id : entry.locate(0).file,
+          .growth = growth_name(verdict.analysis.degree)};
 }
 
 class Reporter {
@@ -75,10 +56,7 @@ class Reporter {
     }
     findings_.finish();
     if (options_.format == FindingFormat::text) note(summary(verdicts));
-    if (known_.unneeded() > 0) {
-      note(fmt::format("this run did not need {}; --update-known drops those",
-                       plural(known_.unneeded(), "known record")));
-    }
+    known_.finish();
     return failed_ ? Exit::finding : findings_.status();
   }
 
@@ -87,7 +65,8 @@ class Reporter {
     const std::vector<Objection> found = objections(entry, verdict, options_.policy);
     std::optional<Severity> worst;
     for (const Objection& objection : found) {
-      if (known_.accepts(entry, verdict, objection.problem)) continue;
+      if (known_.accepts(std::string(problem_name(objection.problem)), subject_of(entry, verdict)))
+        continue;
       worst = std::max(worst.value_or(Severity::note), objection.severity);
       if (!json_)
         findings_.add(explain(entry, verdict, objection, options_.policy, !options_.no_optimize));
@@ -128,7 +107,7 @@ class Reporter {
 
 Exit check(const CheckOptions& options) {
   validate(options);
-  KnownFindings known = load_known(options);
+  KnownFindings known(options.known, parse_growth);
   const std::string corpus = options.corpus ? read_text(*options.corpus) : "";
   if (options.corpus && corpus.empty()) {
     throw Error(*options.corpus, "the corpus is empty",
@@ -144,13 +123,7 @@ Exit check(const CheckOptions& options) {
   if (options.corpus) judging.corpus = split_lines(corpus);
   const std::vector<Verdict> verdicts = judge_all(harvest.entries, judging);
 
-  if (options.update_known && options.known && harvest.faults.empty()) {
-    known = findings_now(harvest, verdicts, options.policy);
-    replace_file(*options.known, known.to_json());
-    note(fmt::format("wrote {} to {}", plural(known.size(), "record"), *options.known));
-  } else if (options.update_known) {
-    note("the known findings were left as they are, because a file could not be read in full");
-  }
+  if (!harvest.faults.empty()) known.cancel_update();
   return Reporter(options, std::move(known)).run(harvest, verdicts);
 }
 

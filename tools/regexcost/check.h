@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/report/known.h"
 #include "tools/regexcost/gate/policy.h"
 #include "tools/regexcost/sources/gather.h"
 
@@ -12,8 +13,7 @@ struct CheckOptions {
   bool no_optimize = false;
   std::uint64_t length = 8192;
   unsigned jobs = 0;
-  std::optional<std::string> known;
-  bool update_known = false;
+  KnownOptions known;
   std::optional<std::string> corpus;
   FindingFormat format = FindingFormat::text;
 };

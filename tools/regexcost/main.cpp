@@ -1,5 +1,6 @@
 #include "common/base/text.h"
 #include "common/cli/command.h"
+#include "common/cli/known_options.h"
 #include "tools/regexcost/check.h"
 
 namespace edgeutils::regexcost {
@@ -42,9 +43,7 @@ void declare_gate(Command& command, CheckOptions& options) {
                  "Also fail a pattern that costs more steps than this at --length");
   command.flag("--require-re2", options.policy.require_re2,
                "Fail what RE2 refuses; growth then only warns, unless --max is given");
-  command.option("--known", "FILE", options.known, "Accept the findings recorded in this file");
-  command.flag("--update-known", options.update_known,
-               "Rewrite the --known file with this run's findings");
+  declare_known(command, options.known);
 }
 
 int run(int argc, char** argv) {

@@ -19,7 +19,8 @@ constexpr std::uint64_t kLargestLintedFile = std::uint64_t{16} << 20U;
 
 class Linter {
  public:
-  explicit Linter(const LintOptions& options) : options_(&options), findings_(options.format) {}
+  explicit Linter(const LintOptions& options)
+      : options_(&options), findings_(options.format), known_(options.known) {}
 
   void check_operand(const std::string& path) {
     surviving_errors([&] {
@@ -36,6 +37,8 @@ class Linter {
 
   Exit finish() {
     findings_.finish();
+    if (worst_ != Exit::ok) known_.cancel_update();
+    known_.finish();
     return std::max(worst_, findings_.status());
   }
 
@@ -91,17 +94,19 @@ class Linter {
       where.line += lines_before;
       lines_before = where.line - 1;
       line_start = text.substr(0, hazard.begin).rfind('\n') + 1;
-      findings_.add({.id = std::string(hazard.rule),
-                     .where = std::move(where),
-                     .message = std::move(hazard.message),
-                     .hint = std::move(hazard.hint),
-                     .excerpt = excerpt_at(text, hazard.begin,
-                                           std::max(hazard.end, hazard.begin + 1) - hazard.begin)});
+      Finding finding{.id = std::string(hazard.rule),
+                      .where = std::move(where),
+                      .message = std::move(hazard.message),
+                      .hint = std::move(hazard.hint),
+                      .excerpt = excerpt_at(text, hazard.begin,
+                                            std::max(hazard.end, hazard.begin + 1) - hazard.begin)};
+      if (!known_.accepts(finding)) findings_.add(std::move(finding));
     }
   }
 
   const LintOptions* options_;
   FindingReport findings_;
+  KnownFindings known_;
   std::set<std::string> seen_;
   Exit worst_ = Exit::ok;
 };

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/report/findings.h"
+#include "common/report/known.h"
 #include "tools/pipesafe/lint/formats.h"
 
 namespace edgeutils::pipesafe {
@@ -14,6 +14,7 @@ struct LintOptions {
   std::optional<FileKind> kind;
   FindingFormat format = FindingFormat::text;
   std::vector<std::string> silenced;  // Rule ids.
+  KnownOptions known;
 };
 
 Exit lint(const LintOptions& options);
