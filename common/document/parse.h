@@ -63,6 +63,10 @@ inline Location where(const std::string& file, const Value& value) {
 
 // RFC 8259: one value of any type.
 Value parse_json(std::string_view text, const ParseOptions& options = {});
+// JSON with comments and trailing commas, as editors and compilers read their settings.
+Value parse_jsonc(std::string_view text, const ParseOptions& options = {});
+// JSON5. Numbers are respelt as JSON's.
+Value parse_json5(std::string_view text, const ParseOptions& options = {});
 
 // TOML 1.0. Dates and times become strings.
 Value parse_toml(std::string_view text, const ParseOptions& options = {});

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "common/document/huge_pages.h"
+#include "common/document/json5.h"
 #include "common/document/parse.h"
 #include "common/document/scanner.h"
 
@@ -12,10 +13,13 @@ bool stands_for_itself(char c) {
   return c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
 }
 
+enum class Dialect : std::uint8_t { json, jsonc, json5 };
+
+template <Dialect Kind>
 class JsonParser {
  public:
   JsonParser(std::string_view text, const ParseOptions& options) : in_(text, options, kMaxBytes) {
-    in_.count_ahead(',', ':', 1, '\\');
+    if (Kind == Dialect::json) in_.count_ahead(',', ':', 1, '\\');
   }
 
   Value document() {
@@ -52,6 +56,15 @@ class JsonParser {
 
  private:
   void skip_space() {
+    skip_plain_space();
+    if constexpr (Kind != Dialect::json) {
+      while (skip_comment(in_) || (Kind == Dialect::json5 && skip_json5_space(in_))) {
+        skip_plain_space();
+      }
+    }
+  }
+
+  void skip_plain_space() {
     while (static_cast<unsigned char>(in_.peek()) <= ' ') {
       in_.take_while([](char c) { return c == ' ' || c == '\t' || c == '\r'; });
       if (in_.peek() != '\n') return;
@@ -60,6 +73,7 @@ class JsonParser {
   }
 
   [[noreturn]] void unexpected(std::string_view wanted, const char* hint) {
+    if (Kind != Dialect::json && in_.peek() != '\'') in_.expected(wanted, hint);
     switch (in_.peek()) {
       case '/':
       case '#': in_.expected(wanted, "JSON has no comments");
@@ -77,6 +91,7 @@ class JsonParser {
   }
 
   Value unplaced_value(std::size_t depth) {
+    if (Kind == Dialect::json5 && at_quote()) return take_json5_string(in_);
     switch (in_.peek()) {
       case '"': return Value::string(string());
       case '{': return object(depth);
@@ -84,8 +99,22 @@ class JsonParser {
       case 't': word("true"); return Value::boolean(true);
       case 'f': word("false"); return Value::boolean(false);
       case 'n': word("null"); return {};
-      default: return number();
+      default: return Kind == Dialect::json5 ? take_json5_number(in_) : number();
     }
+  }
+
+  [[nodiscard]] bool at_quote() const {
+    return in_.peek() == '"' || (Kind == Dialect::json5 && in_.peek() == '\'');
+  }
+
+  Value key(std::size_t depth) {
+    if (at_quote()) return value(depth);
+    if (Kind != Dialect::json5) unexpected("a key", "put keys in double quotes");
+    const Position start = in_.position();
+    in_.count_values(1, start);
+    Value name = take_json5_name(in_);
+    name.set_position(start);
+    return name;
   }
 
   void word(std::string_view wanted) {
@@ -126,7 +155,7 @@ class JsonParser {
   }
 
   void escape() {
-    if (in_.take('u')) return append_utf8(unescaped_, code_point());
+    if (in_.take('u')) return append_utf8(unescaped_, in_.take_utf16_escape());
     constexpr std::string_view kLetters = "\"\\/bfnrt";
     constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
     const std::size_t index = kLetters.find(in_.peek());
@@ -135,16 +164,6 @@ class JsonParser {
     }
     unescaped_ += kMeanings[index];
     in_.advance();
-  }
-
-  char32_t code_point() {
-    const char32_t high = in_.take_hex(4);
-    if (high < 0xD800 || high > 0xDFFF) return high;
-    const char32_t low = high < 0xDC00 && in_.take("\\u") ? in_.take_hex(4) : 0;
-    if (low < 0xDC00 || low > 0xDFFF) {
-      in_.fail("half of a surrogate pair is not a character", "write both halves, or UTF-8");
-    }
-    return 0x10000 + ((high - 0xD800) << 10U) + (low - 0xDC00);
   }
 
   // Steps over an opening bracket, and says whether anything is inside.
@@ -162,6 +181,7 @@ class JsonParser {
       unexpected(closer == ']' ? "',' or ']'" : "',' or '}'", "is a comma or a bracket missing?");
     }
     skip_space();
+    if (Kind != Dialect::json && in_.take(closer)) return false;
     if (in_.peek() == closer) unexpected("more after ','", "remove the trailing comma");
     return true;
   }
@@ -183,12 +203,11 @@ class JsonParser {
   Value object(std::size_t depth) {
     const std::size_t first = members_.size();
     for (bool more = open(depth, '}'); more; more = another('}')) {
-      if (in_.peek() != '"') unexpected("a key", "put keys in double quotes");
-      Value key = value(depth);
+      Value name = key(depth);
       skip_space();
       if (!in_.take(':')) unexpected("':'", "write \"key\": value");
       skip_space();
-      members_.push_back({std::move(key), value(depth + 1)});
+      members_.push_back({std::move(name), value(depth + 1)});
     }
     Value result = in_.make_object(std::span(members_).subspan(first));
     members_.resize(first);
@@ -205,11 +224,19 @@ class JsonParser {
 }  // namespace
 
 Value parse_json(std::string_view text, const ParseOptions& options) {
-  return JsonParser(text, options).document();
+  return JsonParser<Dialect::json>(text, options).document();
+}
+
+Value parse_jsonc(std::string_view text, const ParseOptions& options) {
+  return JsonParser<Dialect::jsonc>(text, options).document();
+}
+
+Value parse_json5(std::string_view text, const ParseOptions& options) {
+  return JsonParser<Dialect::json5>(text, options).document();
 }
 
 std::vector<Value> parse_json_lines(std::string_view text, const ParseOptions& options) {
-  return JsonParser(text, options).lines();
+  return JsonParser<Dialect::json>(text, options).lines();
 }
 
 }  // namespace edgeutils::document

@@ -122,6 +122,20 @@ char32_t Scanner::take_hex(std::size_t digits) {
   return number;
 }
 
+char32_t Scanner::take_utf16_escape() {
+  const char32_t high = take_hex(4);
+  if (high < 0xD800 || high > 0xDFFF) return high;
+  if (high < 0xDC00 && (rest().empty() || rest() == "\\")) {
+    advance(rest().size());
+    expected("the second half of a surrogate pair", "");
+  }
+  const char32_t low = high < 0xDC00 && take("\\u") ? take_hex(4) : 0;
+  if (low < 0xDC00 || low > 0xDFFF) {
+    fail("half of a surrogate pair is not a character", "write both halves, or UTF-8");
+  }
+  return 0x10000 + ((high - 0xD800) << 10U) + (low - 0xDC00);
+}
+
 void Scanner::count_ahead(char a, char b, std::size_t each, char escape) const {
   const std::string_view text = rest();
   if (text.size() * each < 2 * kMaxValues) return;  // Too short to be slow.

@@ -56,6 +56,7 @@ class Scanner {
   }
   bool take_line_end();  // LF or CRLF
   char32_t take_hex(std::size_t digits);
+  char32_t take_utf16_escape();  // What follows a \u, with the second half of a surrogate pair.
 
   Position position() {
     const std::string_view passed(counted_, at_);

@@ -86,8 +86,8 @@ bool has_tabs_below_titles(std::string_view text) {
 }  // namespace
 
 const std::vector<std::string>& syntax_names() {
-  static const std::vector<std::string> names = {"json", "jsonl", "toml", "yaml",
-                                                 "csv",  "tsv",   "list"};
+  static const std::vector<std::string> names = {"json", "jsonl", "toml",  "yaml", "csv",
+                                                 "tsv",  "list",  "jsonc", "json5"};
   return names;
 }
 
@@ -128,6 +128,8 @@ std::vector<Value> parse(std::string_view text, Syntax syntax, const ParseOption
     case Syntax::json_lines: return parse_json_lines(text, options);
     case Syntax::yaml: return parse_yaml(text, options);
     case Syntax::json: one[0] = parse_json(text, options); break;
+    case Syntax::jsonc: one[0] = parse_jsonc(text, options); break;
+    case Syntax::json5: one[0] = parse_json5(text, options); break;
     case Syntax::toml: one[0] = parse_toml(text, options); break;
     case Syntax::csv: one[0] = parse_table(text, ',', options); break;
     case Syntax::tsv: one[0] = parse_table(text, '\t', options); break;

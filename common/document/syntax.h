@@ -11,7 +11,7 @@
 
 namespace edgeutils::document {
 
-enum class Syntax : std::uint8_t { json, json_lines, toml, yaml, csv, tsv, list };
+enum class Syntax : std::uint8_t { json, json_lines, toml, yaml, csv, tsv, list, jsonc, json5 };
 
 const std::vector<std::string>& syntax_names();  // "json", "jsonl", ..., in the order above.
 std::optional<Syntax> syntax_named(std::string_view name);    // Also "yml" and "ndjson"; any case.

@@ -31,6 +31,12 @@ const std::vector<Reading>& good_readings() {
       {"escapes", Syntax::json, R"( {"a":["\u00e9\ud83d\ude00\n\/",-0.5e+3,null,false],"":{}} )",
        R"({"a":["é😀\n/",-0.5e+3,null,false],"":{}})"},
       {"as Windows saves", Syntax::json, "\xEF\xBB\xBF{\r\n\t\"a\": 1\r\n}\r\n", R"({"a":1})"},
+      {"comments and trailing commas", Syntax::jsonc,
+       "// a\r\n{/* \"b\n*/\"a\"/**/:[1,// c\n],\"//\":\"/*\",} // d", R"({"a":[1],"//":"/*"})"},
+      {"keys and strings", Syntax::json5,
+       "{$a_1:'\"\\'\\x41\\q\\\r\nb\t',\u00a0'k':\"\\v\\0\",é\\u0061:null,}",
+       R"({"$a_1":"\"'Aqb\t","k":"\u000b\u0000","éa":null})"},
+      {"numbers", Syntax::json5, "[+1,.5,5.,-0xFF,1.e+3,2E-1,]", "[1,0.5,5,-255,1e3,2e-1]"},
       {"blank lines", Syntax::json_lines, "{\"a\":1}\r\n\n[2]", R"([{"a":1},[2]])"},
       {"tables", Syntax::toml, "z=1\n[a.b]\nc.d=2\nc.e=3\n[a]\n'x y'={p.q=[1,\n2,]} # c\n",
        R"({"z":1,"a":{"b":{"c":{"d":2,"e":3}},"x y":{"p":{"q":[1,2]}}}})"},
@@ -79,6 +85,12 @@ TEST_CASE("a fault is reported with its place and cause") {
       {"the same key, escaped", Syntax::json, R"({"a":1,"\u0061":2})",
        "f:1:8: error: duplicate key 'a', first at line 1, column 2"},
       {"blank", Syntax::json, " \n", "f: error: the input is empty"},
+      {"lines in a comment count", Syntax::jsonc, "/*\n*/ [,]", "f:2:5: error: expected a value"},
+      {"an open comment", Syntax::jsonc, "{} /* *", "f:1:8: error: cut short: expected '*/'"},
+      {"no more than comments", Syntax::jsonc, "{a:1}", "f:1:2: error: expected a key"},
+      {"bare text", Syntax::json5, "{a:b}", "f:1:4: error: expected a value"},
+      {"octal", Syntax::json5, "[010]", "f:1:5: error: a number starts with 0"},
+      {"quoted and bare", Syntax::json5, "{a:1,'a':2}", "f:1:6: error: duplicate key 'a'"},
       {"a cut line", Syntax::json_lines, "{}\n{\"a\":\n1}", "f:2:6: error: cut short"},
       {"table twice", Syntax::toml, "[a]\n[a]", "f:2:2: error: duplicate key 'a'"},
       {"inline tables are closed", Syntax::toml, "a={}\na.b=1", "f:2:1: error: duplicate key 'a'"},
@@ -101,6 +113,19 @@ TEST_CASE("a fault is reported with its place and cause") {
     CAPTURE(row.why);
     CHECK(read_as_json(row.text, row.syntax).substr(0, row.result.size()) == row.result);
   }
+}
+
+TEST_CASE("a JSON document cut at any byte is refused") {
+  const auto check_cuts = [](const std::string& whole) {
+    for (const Syntax syntax : {Syntax::json, Syntax::jsonc, Syntax::json5}) {
+      REQUIRE(parse(whole, syntax).size() == 1);
+      for (std::size_t size = 0; size < whole.size(); ++size) {
+        CAPTURE(whole.substr(0, size));
+        REQUIRE_THROWS_AS(parse(whole.substr(0, size), syntax), ParseError);
+      }
+    }
+  };
+  check_cuts(R"({"a": ["\ud83d\ude00é\n", -0.5e+3, true, {}], "b": null})");
 }
 
 TEST_CASE("every duplicate is listed, in narrow and wide objects, and the last value wins") {
