@@ -1,11 +1,14 @@
 #include "common/rules/request_subject.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/http/url_path.h"
 #include "common/io/path.h"
 
 namespace edgeutils::rules {
@@ -46,13 +49,29 @@ Value version_of(const Request& request, Logged field, Arena& /*arena*/) {
                                                                        : version);
 }
 
-Value full_uri_of(const Request& request, Logged /*field*/, Arena& arena) {
-  return arena.keep_text(std::string(request[Logged::scheme]) + "://" +
-                         std::string(request[Logged::host]) + std::string(request[Logged::target]));
+// The "raw." fields show the path as it was sent, and the others show it normalised.
+enum class Spelling : std::uint8_t { normalized, raw };
+
+// The path, or for Logged::target the path and the query.
+template <Spelling Spelled>
+Value uri_of(const Request& request, Logged field, Arena& arena) {
+  const std::string_view sent = request[field];
+  if (Spelled == Spelling::raw) return Value::of_text(sent);
+  const std::string_view path = sent.substr(0, sent.find('?'));
+  std::string changed;
+  if (http::normalized_path(path, changed).data() == path.data()) return Value::of_text(sent);
+  return arena.keep_text(std::move(changed.append(sent.substr(path.size()))));
 }
 
+template <Spelling Spelled>
+Value full_uri_of(const Request& request, Logged /*field*/, Arena& arena) {
+  return arena.keep_text(fmt::format("{}://{}{}", request[Logged::scheme], request[Logged::host],
+                                     uri_of<Spelled>(request, Logged::target, arena).text()));
+}
+
+template <Spelling Spelled>
 Value path_extension_of(const Request& request, Logged field, Arena& arena) {
-  const std::string_view name = base_name(request[field]);
+  const std::string_view name = base_name(uri_of<Spelled>(request, field, arena).text());
   const std::size_t dot = name.rfind('.');
   return dot == std::string_view::npos || dot == 0
              ? Value::of_text("")
@@ -110,6 +129,7 @@ Value as_column(const Request& request, Logged field, Arena& arena) {
   return Value::of_items(column);
 }
 
+template <Spelling Spelled>
 std::map<std::string_view, Derivation> derivations_by_name() {
   return {
       {"ip.src", {{Logged::client}, client_of}},
@@ -129,10 +149,11 @@ std::map<std::string_view, Derivation> derivations_by_name() {
       {"http.x_forwarded_for", {{Logged::forwarded_for}, as_logged}},
       {"http.request.method", {{Logged::method}, as_logged}},
       {"http.request.version", {{Logged::version}, version_of}},
-      {"http.request.full_uri", {{Logged::scheme, Logged::host, Logged::target}, full_uri_of}},
-      {"http.request.uri", {{Logged::target}, as_logged}},
-      {"http.request.uri.path", {{Logged::path}, as_logged}},
-      {"http.request.uri.path.extension", {{Logged::path}, path_extension_of}},
+      {"http.request.full_uri",
+       {{Logged::scheme, Logged::host, Logged::target}, full_uri_of<Spelled>}},
+      {"http.request.uri", {{Logged::target}, uri_of<Spelled>}},
+      {"http.request.uri.path", {{Logged::path}, uri_of<Spelled>}},
+      {"http.request.uri.path.extension", {{Logged::path}, path_extension_of<Spelled>}},
       {"http.request.uri.query", {{Logged::query}, as_logged}},
       {"http.request.uri.args", {{Logged::query}, as_map}},
       {"http.request.uri.args.names", {{Logged::query}, as_column<0>}},
@@ -161,11 +182,12 @@ std::map<std::string_view, Derivation> derivations_by_name() {
 
 const Derivation& derivation_of(const expr::Field& field) {
   static const std::vector<Derivation> by_id = [] {
-    auto named = derivations_by_name();
+    auto normalized = derivations_by_name<Spelling::normalized>();
+    auto raw = derivations_by_name<Spelling::raw>();
     std::vector<Derivation> all;
-    // A log holds the request as it came, so a raw field and its twin are the same.
     for (const expr::Field& each : scheme().fields()) {
-      all.push_back(named[each.name.substr(each.name.starts_with("raw.") ? 4 : 0)]);
+      all.push_back(each.name.starts_with("raw.") ? raw[each.name.substr(4)]
+                                                  : normalized[each.name]);
     }
     return all;
   }();
