@@ -18,8 +18,8 @@ pattern's automaton, builds inputs from them, and runs those on PCRE2. Cost is
 counted in steps and not in time, so a busy machine gives the same verdict.
 
 ```
-regexcost -e '^\w+$' -e '\s+$'
-printf '%s\n' 'union.*select.*from' >rules.regex
+regexcost -e '^\\w+$' -e '\\s+$'
+printf '%s\\n' 'union.*select.*from' >rules.regex
 regexcost --known known.json --update-known rules.regex
 regexcost --known known.json rules.regex
 ```
