@@ -130,10 +130,10 @@ std::string finding_as_json(const Finding& finding) {
 
 std::string finding_as_github(const Finding& finding) {
   const Location& where = finding.where;
-  std::string command =
-      fmt::format("::{} file={}",
-                  finding.severity == Severity::note ? "notice" : severity_name(finding.severity),
-                  percent_encoded(repository_path(where.file), special_in_github_property));
+  std::string command = fmt::format(
+      "::{} file={}",
+      finding.severity == Severity::note ? "notice" : severity_name(finding.severity),
+      percent_encoded(printable(repository_path(where.file)), special_in_github_property));
   if (where.line != 0) command += fmt::format(",line={}", where.line);
   if (where.column != 0) command += fmt::format(",col={}", where.column);
   std::string message = full_message(finding);

@@ -23,6 +23,7 @@ TEST_CASE("a finding cannot break out of its format") {
   const Finding finding{.id = "empty", .where = {"./a,b.json", 2, 3}, .message = "1%\n::error::"};
   CHECK(finding_as_github(finding) ==
         "::error file=a%2Cb.json,line=2,col=3,title=empty::1%25\\n::error::");
+  CHECK(finding_as_github({.id = "a", .where = "\x1b[1m"}) == "::error file=\\x1b[1m,title=a::");
   CHECK(finding_as_json(finding) == R"({"id":"empty","severity":"error","file":"./a,b.json",)"
                                     R"("line":2,"column":3,"message":"1%\n::error::"})");
   CHECK(metric_sample("m", {{"rule", "a\"b"}}, 3) == "m{rule=\"a\\\"b\"} 3\n");
