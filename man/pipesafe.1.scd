@@ -21,11 +21,25 @@ producer finish, checks its output, and only then delivers it. Otherwise the
 destination keeps its last good content. *pipesafe lint* finds the scripts that
 need this.
 
+Replace a file only if its download succeeds and has a plausible size, and then
+reload the server that reads it:
+
 ```
-pipesafe run -o hosts.txt --max-change 50% -- seq 100
-pipesafe run -o hosts.txt --max-change 50% -- seq 110
-pipesafe status hosts.txt --max-age 1h
-pipesafe restore -o hosts.txt
+pipesafe run -o blocklist.conf --max-change 50% --then 'nginx -s reload' \\
+  -- curl -fsS https://example.com/blocklist.conf
+```
+
+See whether that still works, and undo its last delivery:
+
+```
+pipesafe status blocklist.conf --max-age 1h
+pipesafe restore -o blocklist.conf --then 'nginx -s reload'
+```
+
+Find the scripts of a repository in which a failure would overwrite something:
+
+```
+pipesafe lint .
 ```
 
 # RUN
@@ -49,11 +63,26 @@ pipesafe restore -o hosts.txt
 *--then CMD*
 	Run after the file has changed; if it fails, the previous file is put back.
 
+*--on-rollback CMD*
+	Run after a failed --then has put the previous file back, to reload it.
+
+*--file-mode MODE*
+	Give the file this mode, such as 600 (default the mode it has, or the umask's).
+
 *--sink-timeout DURATION*
-	End --to or --then after this long.
+	End --to, --then or --on-rollback after this long.
 
 *--wait DURATION*
 	How long to wait for another run of this destination (default 5m).
+
+*--dry-run*
+	Do everything but deliver.
+
+*--each*
+	Read a stream of documents, and run the producer on the newest of every name.
+
+*--min-interval DURATION*
+	With --each, leave at least this long between changes (default 0s).
 
 *--allow-empty*
 	Deliver empty or blank output too.
@@ -96,11 +125,14 @@ Success is silent. A refusal is one line that says why, after whatever the
 producer or the failed check wrote. Bytes are delivered as they came, and never
 decompressed.
 
-Commands given as text (*-c*, *--check*, *--to*, *--then*) run in *bash*(1) with
+Commands given as text (*-c*, *--check*, *--to*, *--then*, *--on-rollback*) run in *bash*(1) with
 pipefail, and see exported variables only. *-c* also sets errexit, and names the
 stage that failed. A stage that SIGPIPE ends has failed: write *sed -n 1p* for
 *head -1*. As in any script, a failure of _a_ goes unseen in *echo "$(a)"* and in
 *a && b; c*, and *curl* needs *-f* to fail on an HTTP error.
+
+*--dry-run* runs the producer and the checks, and says on standard error what
+it would deliver. It takes no turn and leaves the destination and its history alone.
 
 ## Without a producer
 
@@ -129,15 +161,27 @@ delivers the output of a producer that failed.
 *-o* _FILE_
 	The new file is written beside the old, synced, and renamed over it, so the
 	directory must be writable and have room for both. A symbolic link is
-	followed. Mode, owner and, where permitted, extended attributes are kept;
+	followed, unless it is in a sticky directory that anyone can write to, such as
+	_/tmp_, and belongs neither to this user nor to the directory's owner; that is
+	the kernel's rule under _fs.protected_symlinks_, and here it always holds. Mode, owner and, where permitted, extended attributes are kept;
 	if the owner cannot be, the guard *owner* refuses. Other hard links keep the
 	old content, and a file that is a mount point cannot be replaced. A file
 	that already holds the output is not touched.
+
+*--file-mode* _MODE_
+	Without it, a new file has the mode that the umask leaves, usually 644. With
+	it, the file has this mode from the start, also when it is unchanged or
+	restored.
 
 *--then* _CMD_
 	Runs after a change. If it fails, the previous file is put back, or a new
 	one removed, and _CMD_ is not run again. If pipesafe was killed before _CMD_
 	ended, the next run calls it even though the file is unchanged.
+
+*--on-rollback* _CMD_
+	Runs once the previous file is back. Give it when a failed *--then* can leave
+	a service stopped or on the new file, as *systemctl restart* can. If it fails
+	too, the next run calls *--then* even though the file is unchanged.
 
 *--to* _CMD_
 	Starts after the checks, on every successful run, with a finished file as
@@ -147,6 +191,35 @@ neither, or *-o -*
 	Standard output, spooled in *$TMPDIR*, or with *--name* in the state
 	directory. A command that pipesafe is piped into still runs after a refusal,
 	on no input: use *--to*.
+
+## A stream of documents
+
+With *--each*, standard input is a stream of JSON documents, one on each line, as
+*fpscan --watch* writes them (*edgeutils*(7)). When one arrives, the producer runs
+with the newest document of every _name_ on its standard input, in order of name,
+and its output is checked and delivered as usual. So a command that works on a
+file can serve a live stream. This blocks a flood of requests in nginx for as long
+as it lasts; nftables and BIRD take the same shape, with their own reload:
+
+```
+tail -F access.log | fpscan --watch |
+  pipesafe run --each --min-interval 2s -o /etc/nginx/conf.d/edgeutils.conf \\
+    --then 'nginx -t && nginx -s reload' -- xdpgen emit nginx
+```
+
+- Unchanged output starts neither *--then* nor *--to*. Without a producer, the
+  documents themselves are the output.
+- Documents that arrive during a run, or within *--min-interval* of the last
+  change, are delivered together by the next run.
+- A line that is no document is reported and changes nothing.
+- A document with which the producer, a check or the delivery fails is set aside,
+  and the one before it stays in force, so other names are not held up. It is tried
+  again each minute, until a newer one of its name arrives.
+- At the end of the input, what is waiting is delivered, and the destination stays
+  as it is. The exit status is the worst of all runs and lines.
+- Documents are not remembered between invocations: a name is missing from the
+  output until its first document arrives.
+- Bare *--force* holds for the first delivery only, and *--splay* for the start.
 
 ## Time, retries and signals
 
@@ -187,7 +260,7 @@ they hold on one machine only, and a user who may read the directory can hold on
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: owner.
 
-*--output*, *--to*, *--name*, *--state-dir*, *--then*, *--sink-timeout*, *--wait*
+*--output*, *--to*, *--name*, *--state-dir*, *--then*, *--on-rollback*, *--file-mode*, *--sink-timeout*, *--wait*
 	As above.
 ; end generated
 

@@ -12,6 +12,18 @@
 #include "common/base/text.h"
 
 namespace edgeutils {
+namespace {
+
+// The kernel's rule under fs.protected_symlinks, which it cannot apply to a link that we read.
+bool may_be_planted(const std::string& link, uid_t owner) {
+  constexpr mode_t kShared = S_ISVTX | S_IWOTH;
+  struct stat directory {};
+  if (owner == geteuid()) return false;
+  if (stat(parent_directory(link).c_str(), &directory) != 0) return true;
+  return (directory.st_mode & kShared) == kShared && directory.st_uid != owner;
+}
+
+}  // namespace
 
 std::string parent_directory(const std::string& path) {
   const std::size_t slash = path.rfind('/');
@@ -39,6 +51,14 @@ std::string real_path(const std::string& path) {
 std::string follow_links(std::string path) {
   constexpr int kMaxLinks = 40;
   for (int i = 0; i < kMaxLinks; ++i) {
+    struct stat link {};
+    if (lstat(path.c_str(), &link) != 0 || !S_ISLNK(link.st_mode)) return path;
+    if (may_be_planted(path, link.st_uid)) {
+      throw Error(path,
+                  "this symbolic link is another user's, in a sticky directory that anyone can "
+                  "write to, so it is not followed",
+                  "name the file that it points to, or remove the link");
+    }
     std::array<char, PATH_MAX> text{};
     if (readlink(path.c_str(), text.data(), text.size() - 1) < 0) return path;
     path = text[0] == '/' ? text.data() : parent_directory(path) + '/' + text.data();

@@ -19,7 +19,8 @@ std::string extension_of(std::string_view path);
 bool is_directory(const std::string& path);
 // An absolute path without links, "." or "..". Empty if there is no such file.
 std::string real_path(const std::string& path);
-// Where a chain of symbolic links ends, even if nothing is there yet.
+// Where a chain of symbolic links ends, even if nothing is there yet. As the kernel does under
+// fs.protected_symlinks, it throws Error at another user's link in a directory such as /tmp.
 std::string follow_links(std::string path);
 
 }  // namespace edgeutils

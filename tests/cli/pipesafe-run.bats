@@ -168,3 +168,74 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   done
   [ "$(ls -A)" = fifo ]
 }
+
+@test "-o follows a link in a sticky directory only where the kernel's protection would" {
+  need_root
+  mkdir -m 1777 shared
+  echo old >victim
+  ln -s ../victim shared/link
+  ln -s shared/link ours
+  chown -h 1234 shared/link
+  for name in shared/link ours; do
+    run -2 pipesafe run -o "$name" -- echo new
+    contains "$output" "another user's, in a sticky directory"
+  done
+  holds victim old
+  chown 1234 shared
+  pipesafe run -o shared/link -- echo "the directory's owner"
+  chown 5678 shared
+  chmod 777 shared
+  pipesafe run -o shared/link -- echo "not sticky"
+  chmod 1777 shared
+  chown -h 0 shared/link
+  pipesafe run -o shared/link -- echo "our own"
+  holds victim "our own"
+}
+
+@test "--file-mode holds for a new, a changed, an unchanged and a restored file" {
+  pipesafe run -o key --file-mode 600 --check '[ "$(stat -c %a "$PIPESAFE_NEW")" = 600 ]' -- echo a
+  [ "$(stat -c %a key)" = 600 ]
+  pipesafe run -o key --file-mode 0640 -- echo b
+  [ "$(stat -c %a key)" = 640 ]
+  pipesafe run -o key --file-mode 400 --then 'touch reloaded' -- echo b
+  [ "$(stat -c %a key)" = 400 ]
+  [ ! -e reloaded ]
+  rm -f key
+  pipesafe restore -o key
+  [ "$(stat -c %a key)" = 400 ]
+  for mode in 68 1000 u+rw 6 -600; do
+    run -2 pipesafe run -o key --file-mode="$mode" -- echo c
+    contains "$output" "is not a file mode"
+  done
+}
+
+@test "--dry-run produces and checks, and changes neither the destination nor the history" {
+  run -0 pipesafe run --dry-run -o f --then 'touch reloaded' -- echo abc
+  [ "$output" = "pipesafe: dry run: would deliver 4 B to f, and run 'touch reloaded'" ]
+  run -0 pipesafe run --dry-run --to 'touch sent' -- echo abc
+  run -0 --separate-stderr pipesafe run --dry-run -- echo abc
+  [ "$output" = "" ]
+  [ "$(ls -A)" = "" ]
+  [ ! -e "$PIPESAFE_STATE_DIR" ]
+
+  pipesafe run --name n --to true -- seq 100
+  before=$(cat "$PIPESAFE_STATE_DIR"/*/state.json)
+  run -1 pipesafe run --dry-run --name n --to true --max-change 10% -- seq 5
+  contains "$output" "over --max-change"
+  [ "$(cat "$PIPESAFE_STATE_DIR"/*/state.json)" = "$before" ]
+  echo abc >f
+  run -0 pipesafe run --dry-run -o f -- echo abc
+  contains "$output" "f already has this output"
+}
+
+@test "--on-rollback reloads the restored file, and if it fails the next run does" {
+  echo good >f
+  run -2 pipesafe run -o f --then 'cp f loaded; false' --on-rollback 'cp f loaded' -- echo bad
+  contains "$output" "f is the previous file again, and --on-rollback 'cp f loaded' succeeded"
+  holds loaded good
+  run -2 pipesafe run -o f --then 'cp f loaded; false' --on-rollback 'exit 3' -- echo bad
+  contains "$output" "--on-rollback 'exit 3' exited with status 3"
+  pipesafe run -o f --then 'cp f loaded' --on-rollback 'touch unwanted' -- echo good
+  holds loaded good
+  [ ! -e unwanted ]
+}

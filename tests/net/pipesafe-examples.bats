@@ -9,7 +9,14 @@ setup() {
 teardown() { net_teardown; }
 
 @test "pipesafe(1)" {
-  run_page_examples man/pipesafe.1.scd 2
+  echo 'date >/dev/null' >job.sh
+  echo 'deny 192.0.2.1;' >blocklist.conf
+  stand_in curl 'echo "deny 192.0.2.77;"'
+  stand_in nginx 'echo "nginx $*"'
+  stand_in fpscan 'jq -c . waf.json; cat >/dev/null'
+  has_worked() { grep -q 'nginx -s reload' "$PRINTED" && grep -qF /admin etc/nginx/conf.d/edgeutils.conf; }
+  run_page_examples man/pipesafe.1.scd 5
+  [ "$(cat blocklist.conf)" = 'deny 192.0.2.1;' ]
 }
 
 @test "pipesafe --help" {

@@ -1,9 +1,11 @@
+#include <charconv>
+
 #include "common/base/text.h"
 #include "common/cli/command.h"
 #include "common/cli/known_options.h"
 #include "tools/pipesafe/lint/lint.h"
+#include "tools/pipesafe/run/each.h"
 #include "tools/pipesafe/run/restore.h"
-#include "tools/pipesafe/run/run.h"
 #include "tools/pipesafe/run/status.h"
 
 namespace edgeutils::pipesafe {
@@ -31,6 +33,13 @@ Duration time_limit(std::string_view text, const Location& where) {
   return limit;
 }
 
+mode_t file_mode(std::string_view text, const Location& where) {
+  mode_t mode = 0;
+  const auto [end, status] = std::from_chars(text.begin(), text.end(), mode, 8);
+  if (status == std::errc{} && end == text.end() && text.size() >= 3 && mode <= 0777) return mode;
+  throw Error(where, quote(text) + " is not a file mode", "give three octal digits, such as 600");
+}
+
 void declare_destination(Command& command, Destination& destination) {
   command.option("-o,--output", "FILE", destination.file, output_file,
                  "The destination is this file");
@@ -47,8 +56,12 @@ void declare_delivery(Command& command, DeliveryOptions& options) {
   declare_destination(command, options.destination);
   command.option("--then", "CMD", options.then, not_blank,
                  "Run after the file has changed; if it fails, the previous file is put back");
+  command.option("--on-rollback", "CMD", options.on_rollback, not_blank,
+                 "Run after a failed --then has put the previous file back, to reload it");
+  command.option("--file-mode", "MODE", options.file_mode, file_mode,
+                 "Give the file this mode, such as 600 (default the mode it has, or the umask's)");
   command.option("--sink-timeout", "DURATION", options.sink_timeout, time_limit,
-                 "End --to or --then after this long");
+                 "End --to, --then or --on-rollback after this long");
   command.option("--wait", "DURATION", options.wait,
                  "How long to wait for another run of this destination (default 5m)");
 }
@@ -58,6 +71,11 @@ void declare_run(Command& command, RunOptions& options) {
   command.option("-c,--command", "PIPELINE", options.producer.script, not_blank,
                  "Produce with this bash command, in which every stage must succeed");
   declare_delivery(command, options.delivery);
+  command.flag("--dry-run", options.delivery.dry_run, "Do everything but deliver");
+  command.flag("--each", options.each,
+               "Read a stream of documents, and run the producer on the newest of every name");
+  command.option("--min-interval", "DURATION", options.min_interval,
+                 "With --each, leave at least this long between changes (default 0s)");
   Limits& limits = options.limits;
   command.flag("--allow-empty", limits.allow_empty, "Deliver empty or blank output too");
   command.option("--min-size", "SIZE", limits.min_size, parse_size, "Refuse smaller output");
@@ -154,7 +172,7 @@ int main(int argc, char** argv) {
   edgeutils::Command command("pipesafe",
                              "Keep a failed or empty producer from reaching its destination");
   declare_run(command.subcommand("run", "Run a producer, and deliver its output only if it is good",
-                                 [&] { return run(running); }),
+                                 [&] { return running.each ? run_each(running) : run(running); }),
               running);
   declare_restore(
       command.subcommand("restore", "Put a kept output back", [&] { return restore(restoring); }),

@@ -38,37 +38,52 @@ void validate(const DeliveryOptions& options) {
   if (!options.then.empty() && destination.file.empty()) {
     throw Error("--then", "needs -o", "with --to, add the step to the sink: --to 'sink && reload'");
   }
+  if (!options.on_rollback.empty() && options.then.empty()) {
+    throw Error("--on-rollback", "needs --then",
+                "only a failed --then puts the previous file back");
+  }
+  if (options.file_mode && destination.file.empty()) {
+    throw Error("--file-mode", "needs -o", "a sink sets the mode of its own files");
+  }
   if (!destination.file.empty()) require_replaceable(destination.file);
 }
 
 Delivery::Delivery(const DeliveryOptions& options, Ticket ticket)
     : options_(&options), ticket_(std::move(ticket)) {
   const Destination& destination = options.destination;
-  if (!destination.has_state()) return;
-  const Record& record = history_.emplace(destination, options.wait).record();
-  if (ticket_.is_before(record.newest_run)) {
-    throw NotDelivered("a run that began later has already delivered");
+  if (destination.has_state() && !options.dry_run) {
+    Record& record = history_.emplace(destination, options.wait).record();
+    if (ticket_.is_before(record.newest_run)) {
+      throw NotDelivered("a run that began later has already delivered");
+    }
+    record.file_mode = options.file_mode;
   }
-  if (!destination.file.empty()) file_.emplace(destination.real_file());
+  if (!destination.file.empty()) file_.emplace(destination.real_file(), options.file_mode);
 }
 
 std::unique_ptr<Spool> Delivery::make_spool() const {
-  if (file_) return file_->make_spool();
+  if (history_ && file_) return file_->make_spool("new");
   if (history_) return std::make_unique<Spool>(history_->spool_path(), 0600);
+  // Without a turn, another run may be at work beside this one.
+  const std::string unique =
+      fmt::format("{:x}", random_duration(std::chrono::hours(1'000'000)).count());
+  if (file_) return file_->make_spool(unique);
   const char* directory = std::getenv("TMPDIR");
   return std::make_unique<Spool>(
-      fmt::format("{}/pipesafe-{:x}",
-                  directory != nullptr && *directory != '\0' ? directory : "/tmp",
-                  random_duration(std::chrono::hours(1'000'000)).count()),
+      fmt::format("{}/pipesafe-{}", directory != nullptr && *directory != '\0' ? directory : "/tmp",
+                  unique),
       0600);
 }
 
-bool Delivery::prepare(const Spool& spool) {
-  if (!file_) return false;
+bool Delivery::prepare(const Spool& spool, bool sent_before) {
+  unchanged_ = sent_before;
+  if (!file_) return unchanged_;
   const Fd present = file_->open_present();
   unchanged_ = present && same_content(present.get(), spool.fd());
-  if (!unchanged_) file_->copy_attributes(spool, options_->guards);
-  return unchanged_;
+  if (unchanged_) return true;
+  file_->copy_attributes(spool, options_->guards);
+  file_->apply_mode(spool.fd());
+  return false;
 }
 
 void Delivery::begin() {
@@ -84,6 +99,7 @@ void Delivery::deliver(Spool& spool, const Fd& content) {
     deliver_to_file(spool);
     return;
   }
+  if (unchanged_) return;
   begin();
   const std::string& command = options_->destination.command;
   if (command.empty()) {
@@ -105,6 +121,7 @@ void Delivery::deliver_to_file(Spool& spool) {
   const std::string& then = options_->then;
   // A run that was killed may have replaced the file and never reloaded.
   const bool reload_owed = record.unfinished && !then.empty();
+  if (unchanged_) file_->apply_mode(file_->open_present().get());
   if (unchanged_ && !reload_owed) return;
 
   begin();
@@ -117,15 +134,24 @@ void Delivery::deliver_to_file(Spool& spool) {
     throw;
   }
   const Ending ending = then.empty() ? Ending{} : run_to_its_end(then, Discard{});
-  if (ending.ok()) return;
-  const bool existed = file_->is_set_aside();
-  file_->put_back();
-  record.unfinished = false;
+  if (!ending.ok()) roll_back(*file_, record, ending);
+}
+
+void Delivery::roll_back(const TargetFile& file, Record& record, const Ending& reload) {
+  const bool existed = file.is_set_aside();
+  file.put_back();
+  const std::string& command = options_->on_rollback;
+  const Ending ending = command.empty() ? Ending{} : run_to_its_end(command, Discard{});
+  record.unfinished = !ending.ok();  // The next run then reloads, even if nothing has changed.
+  const std::string outcome = command.empty()
+                                  ? "was not reloaded"
+                                  : fmt::format("--on-rollback {} {}", quote(command),
+                                                ending.ok() ? "succeeded" : ending.describe());
   throw Error({},
-              fmt::format("--then {} {}; {} {}, and was not reloaded", quote(then),
-                          ending.describe(), options_->destination.file,
-                          existed ? "is the previous file again" : "is removed again"),
-              "");
+              fmt::format("--then {} {}; {} {}, and {}", quote(options_->then), reload.describe(),
+                          options_->destination.file,
+                          existed ? "is the previous file again" : "is removed again", outcome),
+              command.empty() ? "to reload the restored file, give --on-rollback CMD" : "");
 }
 
 Ending Delivery::run_to_its_end(const std::string& command, ChildInput input) const {
@@ -149,10 +175,14 @@ void Delivery::finish() {
   if (file_) file_->drop_set_aside();
 }
 
-Exit reporting_refusals(const Destination& destination, const std::function<void()>& action) {
+void prepare_to_deliver() {
   occupy_standard_descriptors();
   catch_stop_signals();
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // `ulimit -f` is then a failed write.
+}
+
+Exit reporting_refusals(const Destination& destination, const std::function<void()>& action) {
+  prepare_to_deliver();
   try {
     action();
     return Exit::ok;

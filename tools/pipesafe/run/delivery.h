@@ -15,6 +15,9 @@ namespace edgeutils::pipesafe {
 struct DeliveryOptions {
   Destination destination;
   std::string then;
+  std::string on_rollback;
+  std::optional<mode_t> file_mode;
+  bool dry_run = false;
   std::optional<Duration> sink_timeout;
   Duration wait = std::chrono::minutes(5);
   Guards guards;
@@ -29,13 +32,14 @@ class Delivery {
   // Throws NotDelivered if a run that began after `ticket` has delivered meanwhile.
   Delivery(const DeliveryOptions& options, Ticket ticket);
 
-  // Null for standard output without --name.
+  // Null in a dry run, and for standard output without --name.
   [[nodiscard]] History* history() { return history_ ? &*history_ : nullptr; }
   [[nodiscard]] const TargetFile* file() const { return file_ ? &*file_ : nullptr; }
 
   [[nodiscard]] std::unique_ptr<Spool> make_spool() const;
-  // Call once the spool is full. Returns whether the file already holds just that.
-  bool prepare(const Spool& spool);
+  // Call once the spool is full. Returns whether the destination already holds just that. A
+  // file is compared, and for a sink the caller says so with `sent_before`.
+  bool prepare(const Spool& spool, bool sent_before = false);
   // Throws NotDelivered if the destination is untouched, and another Error if it may not be.
   // `content` reads the spool from its start.
   void deliver(Spool& spool, const Fd& content);
@@ -45,6 +49,7 @@ class Delivery {
  private:
   void begin();
   void deliver_to_file(Spool& spool);
+  [[noreturn]] void roll_back(const TargetFile& file, Record& record, const Ending& reload);
   [[nodiscard]] Ending run_to_its_end(const std::string& command, ChildInput input) const;
 
   const DeliveryOptions* options_;
@@ -54,8 +59,11 @@ class Delivery {
   bool unchanged_ = false;
 };
 
-// Runs `action` with stop signals caught, and gives a NotDelivered its ending: "...; X is
-// untouched".
+// Catches stop signals, and keeps a closed descriptor or `ulimit -f` from doing harm.
+void prepare_to_deliver();
+
+// Prepares to deliver and runs `action`. Reports a NotDelivered, and adds to its message that the
+// destination is untouched.
 Exit reporting_refusals(const Destination& destination, const std::function<void()>& action);
 
 }  // namespace edgeutils::pipesafe

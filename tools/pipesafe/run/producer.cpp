@@ -91,13 +91,13 @@ ProducerRunner::ProducerRunner(const ProducerSpec& spec)
 
 void ProducerRunner::run(const OutputHandler& output) {
   if (spec_->is_stdin()) {
-    read_stdin(output);
+    spec_->input ? output(*spec_->input) : read_stdin(output);
     return;
   }
   // A second attempt must not take what the first left of a pipe for the whole input, so it gets
   // a descriptor that cannot be read.
-  const bool spent =
-      has_run_ && isatty(STDIN_FILENO) == 0 && lseek(STDIN_FILENO, stdin_start_, SEEK_SET) < 0;
+  const bool spent = !spec_->input && has_run_ && isatty(STDIN_FILENO) == 0 &&
+                     lseek(STDIN_FILENO, stdin_start_, SEEK_SET) < 0;
   const Fd unreadable(spent ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1);
   has_run_ = true;
 
@@ -105,6 +105,7 @@ void ProducerRunner::run(const OutputHandler& output) {
                       .in = Descriptor{spent ? unreadable.get() : STDIN_FILENO},
                       .out = output,
                       .timeout = spec_->timeout};
+  if (spec_->input) process.in = std::string_view(*spec_->input);
   if (!spec_->script.empty()) {
     run_script(std::move(process));
   } else if (const Ending ending = run_process(process).ending; !ending.ok()) {

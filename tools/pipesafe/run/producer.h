@@ -17,6 +17,7 @@ struct ProducerSpec {
   std::vector<std::string> argv;
   std::string script;
   std::optional<Duration> timeout;
+  std::optional<std::string> input;  // In place of our own standard input.
 
   [[nodiscard]] bool is_stdin() const { return argv.empty() && script.empty(); }
 };

@@ -94,6 +94,7 @@ std::string to_json(const Record& record) {
   JsonWriter json;
   json.begin_object().member("format", kRecordFormat).member("name", record.name);
   json.member("file", record.file).member("command", record.command);
+  if (record.file_mode) json.member("file_mode", *record.file_mode);
   write_event(json, "success", record.success);
   write_event(json, "failure", record.failure);
   json.member("consecutive_failures", record.consecutive_failures);
@@ -120,6 +121,9 @@ Record parse_record(std::string_view json, const std::string& path) {
                 .consecutive_failures = reader.number(root, "consecutive_failures"),
                 .newest_run = {reader.text(root, "boot"), reader.number(root, "started")},
                 .unfinished = reader.field(root, "unfinished").is_true()};
+  if (root.find("file_mode") != nullptr) {
+    record.file_mode = static_cast<mode_t>(reader.number(root, "file_mode"));
+  }
   if (const Value* current = root.find("current")) record.current = reader.generation(*current);
   for (const Value& item : reader.field(root, "kept").items()) {
     record.kept.push_back(reader.generation(item));

@@ -28,6 +28,7 @@ struct Record {
   std::string name;
   std::string file;
   std::string command;
+  std::optional<mode_t> file_mode;  // The last run's --file-mode, for `restore`.
   std::optional<Event> success;
   std::optional<Event> failure;
   std::uint64_t consecutive_failures = 0;

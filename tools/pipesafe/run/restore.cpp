@@ -111,6 +111,9 @@ Exit restore(RestoreOptions options) {
     }
     destination.file = record.file;
   }
+  if (!options.delivery.file_mode && !destination.file.empty()) {
+    options.delivery.file_mode = record.file_mode;
+  }
   validate(options.delivery);
   return reporting_refusals(destination, [&] { put_back(options); });
 }

@@ -14,27 +14,15 @@
 namespace edgeutils::pipesafe {
 namespace {
 
-void validate_run(const RunOptions& options) {
-  validate(options.delivery);
-  const ProducerSpec& producer = options.producer;
-  if (!producer.argv.empty() && !producer.script.empty()) {
-    throw Error("-c", "cannot be used with a producer after --", "quote the whole command for -c");
-  }
-  if (producer.is_stdin() && isatty(STDIN_FILENO) != 0) {
-    throw Error({}, "there is no producer", "give one after --, or a pipeline with -c");
-  }
-  if (producer.is_stdin() && options.retries > 0) {
-    throw Error("--retry", "standard input cannot be read again", "give the producer after --");
-  }
-  if (options.limits.max_change && !options.delivery.destination.has_state()) {
-    throw Error("--max-change", "standard output has no last good output", "add --name NAME");
-  }
-}
-
 class Run {
  public:
-  Run(const RunOptions& options, Delivery& delivery)
-      : options_(&options), delivery_(&delivery), producer_(options.producer) {}
+  Run(const RunOptions& options, Delivery& delivery, std::optional<Digest> last_output)
+      : options_(&options),
+        delivery_(&delivery),
+        producer_(options.producer),
+        last_output_(last_output) {}
+
+  [[nodiscard]] const Digest& digest() const { return digest_; }
 
   void produce() {
     for (std::uint64_t failures = 0;;) {
@@ -51,6 +39,18 @@ class Run {
       const Duration longest = backoff(options_->retry_delay, failures);
       pause_for(longest / 2 + random_duration(longest / 2));
     }
+  }
+
+  void describe() const {
+    const Destination& destination = options_->delivery.destination;
+    const std::string target =
+        destination.file.empty()
+            ? (destination.command.empty() ? "standard output" : quote(destination.command))
+            : destination.file;
+    if (unchanged_) return note(fmt::format("dry run: {} already has this output", target));
+    const std::string& then = options_->delivery.then;
+    note(fmt::format("dry run: would deliver {} to {}{}", format_size(digest_.size), target,
+                     then.empty() ? "" : ", and run " + quote(then)));
   }
 
   void deliver() {
@@ -88,13 +88,15 @@ class Run {
     });
     digest_ = digester.digest();
     limits.finish(last_good_size());
-    unchanged_ = delivery_->prepare(*spool_);
+    unchanged_ = delivery_->prepare(*spool_, digest_ == last_output_);
     if (!options_->checks.empty()) run_checks();
   }
 
   [[nodiscard]] std::optional<Generation> last_good() const {
-    History* history = delivery_->history();
-    return history != nullptr ? history->record().current : std::nullopt;
+    if (History* history = delivery_->history()) return history->record().current;
+    const Destination& destination = options_->delivery.destination;
+    if (!destination.has_state()) return std::nullopt;
+    return read_record(destination.state_path()).value_or(Record{}).current;  // In a dry run.
   }
 
   // Before the first delivery, a file that is already there counts as the last good output.
@@ -179,6 +181,7 @@ class Run {
   Delivery* delivery_;
   ProducerRunner producer_;
   std::unique_ptr<Spool> spool_;
+  std::optional<Digest> last_output_;
   Digest digest_;
   bool unchanged_ = false;
 };
@@ -192,21 +195,44 @@ Duration backoff(Duration first, std::uint64_t failures) {
   return std::min(pause, cap);
 }
 
+void validate(const RunOptions& options) {
+  validate(options.delivery);
+  const ProducerSpec& producer = options.producer;
+  if (!producer.argv.empty() && !producer.script.empty()) {
+    throw Error("-c", "cannot be used with a producer after --", "quote the whole command for -c");
+  }
+  if (producer.is_stdin() && isatty(STDIN_FILENO) != 0) {
+    throw Error({}, "there is no producer", "give one after --, or a pipeline with -c");
+  }
+  if (producer.is_stdin() && !options.each && options.retries > 0) {
+    throw Error("--retry", "standard input cannot be read again", "give the producer after --");
+  }
+  if (options.min_interval && !options.each) {
+    throw Error("--min-interval", "needs --each", "a single run delivers at most once");
+  }
+  if (options.limits.max_change && !options.delivery.destination.has_state()) {
+    throw Error("--max-change", "standard output has no last good output", "add --name NAME");
+  }
+}
+
+Digest run_once(const RunOptions& options, const std::optional<Digest>& last_output) {
+  Ticket ticket = Ticket::now();
+  pause_for(random_duration(options.splay));
+  Delivery delivery(options.delivery, std::move(ticket));
+  try {
+    Run attempts(options, delivery, last_output);
+    attempts.produce();
+    options.delivery.dry_run ? attempts.describe() : attempts.deliver();
+    return attempts.digest();
+  } catch (const Error& error) {
+    if (History* history = delivery.history()) history->note_failure(error.cause());
+    throw;
+  }
+}
+
 Exit run(const RunOptions& options) {
-  validate_run(options);
-  return reporting_refusals(options.delivery.destination, [&] {
-    Ticket ticket = Ticket::now();
-    pause_for(random_duration(options.splay));
-    Delivery delivery(options.delivery, std::move(ticket));
-    try {
-      Run attempts(options, delivery);
-      attempts.produce();
-      attempts.deliver();
-    } catch (const Error& error) {
-      if (History* history = delivery.history()) history->note_failure(error.cause());
-      throw;
-    }
-  });
+  validate(options);
+  return reporting_refusals(options.delivery.destination, [&] { run_once(options); });
 }
 
 }  // namespace edgeutils::pipesafe

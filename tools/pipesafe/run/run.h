@@ -19,9 +19,18 @@ struct RunOptions {
   Duration retry_delay = std::chrono::seconds(1);
   Duration splay{};
   std::uint64_t keep = 5;
+  bool each = false;
+  std::optional<Duration> min_interval;
 };
 
+// Throws a usage Error for options that do not go together.
+void validate(const RunOptions& options);
+
 Exit run(const RunOptions& options);
+
+// Waits for the destination's turn, produces, checks and delivers. A sink is not given
+// `last_output` again. Returns the output's digest, and throws as Delivery::deliver() does.
+Digest run_once(const RunOptions& options, const std::optional<Digest>& last_output = {});
 
 // The longest pause after this many failed attempts; the pause taken is from half of it to all.
 [[nodiscard]] Duration backoff(Duration first, std::uint64_t failures);

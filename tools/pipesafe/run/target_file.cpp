@@ -62,8 +62,8 @@ Fd TargetFile::open_present() const {
   return file;
 }
 
-std::unique_ptr<Spool> TargetFile::make_spool() const {
-  auto spool = std::make_unique<Spool>(sibling("new"), open_present() ? 0600 : 0666);
+std::unique_ptr<Spool> TargetFile::make_spool(std::string_view role) const {
+  auto spool = std::make_unique<Spool>(sibling(role), mode_ || open_present() ? 0600 : 0666);
   spool->write_through();
   return spool;
 }
@@ -86,6 +86,12 @@ void TargetFile::copy_attributes(const Spool& spool, const Guards& guards) const
   if (old.st_mode != fresh.st_mode && fchmod(spool.fd(), old.st_mode & 07777U) != 0) {
     cannot("keep the file's mode");
   }
+}
+
+void TargetFile::apply_mode(int fd) const {
+  struct stat status {};
+  if (!mode_ || (fstat(fd, &status) == 0 && (status.st_mode & 07777U) == *mode_)) return;
+  if (fchmod(fd, *mode_) != 0) cannot("set the file's mode");
 }
 
 void TargetFile::replace_with(Spool& spool) const {

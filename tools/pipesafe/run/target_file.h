@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "common/base/guards.h"
@@ -12,15 +13,18 @@ namespace edgeutils::pipesafe {
 // The file behind -o. Use it only while holding the destination's Turn.
 class TargetFile {
  public:
-  explicit TargetFile(std::string real_path) : path_(std::move(real_path)) {}
+  TargetFile(std::string real_path, std::optional<mode_t> mode)
+      : path_(std::move(real_path)), mode_(mode) {}
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] Fd open_present() const;  // Closed if there is no file yet.
 
-  // Beside the file, under a hidden name with the same ending.
-  [[nodiscard]] std::unique_ptr<Spool> make_spool() const;
+  // Beside the file, under a hidden name that has `role` in it and the same ending.
+  [[nodiscard]] std::unique_ptr<Spool> make_spool(std::string_view role) const;
   // Gives the spool the present file's owner, mode and extended attributes.
   void copy_attributes(const Spool& spool, const Guards& guards) const;
+  // Gives an open file the mode of --file-mode, if there is one.
+  void apply_mode(int fd) const;
   void replace_with(Spool& spool) const;  // Atomic, and durable on return.
 
   // The way back from a replacement whose reload fails. It needs no free space.
@@ -35,6 +39,7 @@ class TargetFile {
   void make_durable() const;
 
   std::string path_;
+  std::optional<mode_t> mode_;
 };
 
 // Throws a usage Error for a directory, a device or a pipe.
