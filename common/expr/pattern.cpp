@@ -3,17 +3,32 @@
 #include <re2/re2.h>
 
 #include "common/base/text.h"
+#include "common/expr/rust_regex.h"
 
 namespace edgeutils::expr {
 
-Regex::Regex(std::string_view source) {
+namespace {
+
+std::unique_ptr<RE2> compiled_by_re2(std::string_view source, bool unicode) {
   RE2::Options options(RE2::Quiet);
-  if (source.starts_with("(?u)")) {
-    source.remove_prefix(4);
-  } else {
-    options.set_encoding(RE2::Options::EncodingLatin1);
-  }
-  engine_ = std::make_unique<RE2>(re2::StringPiece(source.data(), source.size()), options);
+  if (!unicode) options.set_encoding(RE2::Options::EncodingLatin1);
+  return std::make_unique<RE2>(re2::StringPiece(source.data(), source.size()), options);
+}
+
+}  // namespace
+
+Regex::Regex(std::string_view source) {
+  const bool unicode = source.starts_with("(?u)");
+  engine_ = compiled_by_re2(source.substr(unicode ? 4 : 0), unicode);
+  if (engine_->ok()) return;
+  const RustRegex rust = read_rust_regex(source);
+  if (rust.fault.empty()) engine_ = compiled_by_re2(rust.for_re2, rust.unicode);
+}
+
+const std::string& Regex::re2_source() const { return engine_->pattern(); }
+
+bool Regex::is_unicode() const {
+  return engine_->options().encoding() == RE2::Options::EncodingUTF8;
 }
 
 Regex::~Regex() = default;

@@ -11,7 +11,8 @@ class RE2;
 
 namespace edgeutils::expr {
 
-// What `matches` takes. Runs on RE2, over bytes unless it starts with (?u).
+// What `matches` takes: RE2's syntax, or else that of Rust's regex crate. It runs on RE2, over
+// bytes unless it starts with (?u).
 class Regex {
  public:
   explicit Regex(std::string_view source);
@@ -20,6 +21,9 @@ class Regex {
   ~Regex();
 
   [[nodiscard]] const std::string& fault() const;  // Empty if the pattern is valid.
+  // What RE2 runs, which has no (?u) and none of the forms that only Rust has.
+  [[nodiscard]] const std::string& re2_source() const;
+  [[nodiscard]] bool is_unicode() const;
   [[nodiscard]] bool matches(std::string_view text) const;
   // The first match and then its groups, as parts of `text`; empty if there is no match.
   [[nodiscard]] std::vector<std::string_view> groups(std::string_view text) const;
