@@ -32,7 +32,7 @@ JSON Lines, CSV and TSV, where the next row is read.
 
 ; generated: options
 *--type TYPE*
-	The type of the files (default by name, then by content). One of: json, jsonl, toml, yaml, csv, tsv, list.
+	The type of the files (default by name, then by content). One of: json, jsonl, toml, yaml, csv, tsv, list, jsonc, json5.
 
 *--allow-empty*
 	Accept an empty document.
@@ -93,6 +93,12 @@ JSON Lines, CSV and TSV, where the next row is read.
 
 *--silence ID*
 	Drop findings with these ids, separated by commas; may be repeated.
+
+*--known FILE*
+	Accept the findings recorded in this file.
+
+*--update-known*
+	Rewrite the --known file with this run's findings.
 
 *--strict*
 	Fail on warnings too.

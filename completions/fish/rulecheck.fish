@@ -1,5 +1,5 @@
 # Written by scripts/generate-docs; do not edit.
-complete -c rulecheck -l type -r -f -a 'json jsonl toml yaml csv tsv list' -d 'The type of the files (default by name, then by content)'
+complete -c rulecheck -l type -r -f -a 'json jsonl toml yaml csv tsv list jsonc json5' -d 'The type of the files (default by name, then by content)'
 complete -c rulecheck -l allow-empty -d 'Accept an empty document'
 complete -c rulecheck -l schema -r -F -d 'Check against this JSON Schema'
 complete -c rulecheck -l schema-dir -r -f -d 'Find schemas whose address starts with URI in DIR'
@@ -20,6 +20,8 @@ complete -c rulecheck -l stdin-name -r -F -d 'Check standard input as if it were
 complete -c rulecheck -l init -d 'Print a starting policy for these known-good files'
 complete -c rulecheck -l allow-finding -r -f -d 'Show findings with these ids, separated by commas, but do not fail'
 complete -c rulecheck -l silence -r -f -d 'Drop findings with these ids, separated by commas'
+complete -c rulecheck -l known -r -F -d 'Accept the findings recorded in this file'
+complete -c rulecheck -l update-known -d 'Rewrite the --known file with this run\'s findings'
 complete -c rulecheck -l strict -d 'Fail on warnings too'
 complete -c rulecheck -l pass -d 'Copy the input to standard output if it is clean'
 complete -c rulecheck -l each -d 'Take each document of a stream by itself, as it arrives'

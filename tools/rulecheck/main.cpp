@@ -2,11 +2,12 @@
 
 #include "common/base/text.h"
 #include "common/cli/command.h"
+#include "common/cli/known_options.h"
 #include "common/rules/lists.h"
-#include "tools/rulecheck/init.h"
 #include "tools/rulecheck/probe/probe.h"
-#include "tools/rulecheck/run.h"
-#include "tools/rulecheck/usage.h"
+#include "tools/rulecheck/run/init.h"
+#include "tools/rulecheck/run/run.h"
+#include "tools/rulecheck/run/usage.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -107,13 +108,13 @@ void declare_files(Command& command, Options& options) {
               "The type of the files (default by name, then by content)")
       .choices = document::syntax_names();
   command.flag("--allow-empty", options.allow_empty, "Accept an empty document");
-  command.inputs(options.paths, "Files or directories to check", "FILE|DIR");
+  command.inputs(options.operands.paths, "Files or directories to check", "FILE|DIR");
 }
 
 void declare_previous(Command& command, Options& options) {
-  command.option("--previous", "FILE", options.previous,
+  command.option("--previous", "FILE", options.previous.path,
                  "Compare with this last good version, or a directory of them");
-  command.option("--previous-rev", "REV", options.previous_revision,
+  command.option("--previous-rev", "REV", options.previous.revision,
                  "Compare each file with its version in git");
   command.option("--max-change", "SHARE", options.checks.max_change, parse_share,
                  "How far a collection may grow or shrink (default 50%)");
@@ -123,7 +124,7 @@ void declare_policy(Command& command, Options& options) {
   command.option("--policy", "FILE", options.policy,
                  "Use this policy, not the nearest rulecheck.toml");
   command.flag("--no-policy", options.no_policy, "Use no policy");
-  command.option("--stdin-name", "FILE", options.stdin_name,
+  command.option("--stdin-name", "FILE", options.operands.stdin_name,
                  "Check standard input as if it were this file");
   command.flag("--init", options.init, "Print a starting policy for these known-good files");
 }
@@ -133,10 +134,11 @@ void declare_results(Command& command, Options& options) {
              "Show findings with these ids, separated by commas, but do not fail");
   ids_option(command, "--silence", options.checks.silenced,
              "Drop findings with these ids, separated by commas");
-  command.flag("--strict", options.strict, "Fail on warnings too");
+  declare_known(command, options.report.known);
+  command.flag("--strict", options.report.strict, "Fail on warnings too");
   command.flag("--pass", options.pass, "Copy the input to standard output if it is clean");
   command.flag("--each", options.each, "Take each document of a stream by itself, as it arrives");
-  command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
+  command.choice("--format", "FORMAT", options.report.format, finding_formats(), "What to print");
 }
 
 void declare_rulesets(Command& command, Options& options) {
@@ -185,7 +187,13 @@ int run_command(int argc, char** argv) {
                "Hand on a generated file only if it is clean and close to the last one");
   return command.run(argc, argv, [&] {
     refuse_unused_options(command);
-    if (probing.command) return probe::run_probe(probing, options);
+    if (probing.command) {
+      if (options.operands.paths != std::vector<std::string>{"-"}) {
+        throw Error("--probe", "takes no files to check",
+                    "quote the whole command, and give an access log with --traffic");
+      }
+      return probe::run_probe(probing, options.replay, options.report);
+    }
     if (!options.expressions.empty()) return check_expressions(options);
     return options.init ? print_starting_policy(options) : check_files(options);
   });

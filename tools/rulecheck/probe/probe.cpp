@@ -107,10 +107,10 @@ std::optional<Finding> finding_for_end(const SearchResult& result, const Bounds&
   }
 }
 
-std::vector<Sample> gather_samples(const ProbeOptions& probe, const Options& options) {
+std::vector<Sample> gather_samples(const ProbeOptions& probe, const ReplayOptions& logs) {
   std::vector<Sample> samples{{{}, "--probe"}};
-  for (const std::string& log : options.replay.traffic) {
-    for (Sample& sample : read_samples(log, options.replay.log_format)) {
+  for (const std::string& log : logs.traffic) {
+    for (Sample& sample : read_samples(log, logs.log_format)) {
       samples.push_back(std::move(sample));
     }
   }
@@ -121,16 +121,12 @@ std::vector<Sample> gather_samples(const ProbeOptions& probe, const Options& opt
 
 }  // namespace
 
-Exit run_probe(const ProbeOptions& probe, const Options& options) {
+Exit run_probe(const ProbeOptions& probe, const ReplayOptions& logs, const ReportOptions& options) {
   const std::string command = probe.command.value_or("");
   if (trim(command).empty())
     throw Error("--probe", "the command is empty", "is a variable not set?");
-  if (options.paths != std::vector<std::string>{"-"}) {
-    throw Error("--probe", "takes no files to check",
-                "quote the whole command, and give an access log with --traffic");
-  }
   const SearchResult result =
-      search(gather_samples(probe, options), CommandHandler(command, probe.timeout), probe.bounds);
+      search(gather_samples(probe, logs), CommandHandler(command, probe.timeout), probe.bounds);
   if (result.end == SearchResult::End::never_answered) {
     throw Error(
         "--probe",

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "common/base/units.h"
-#include "tools/rulecheck/options.h"
 #include "tools/rulecheck/probe/search.h"
+#include "tools/rulecheck/replay/options.h"
+#include "tools/rulecheck/report/reporter.h"
 
 namespace edgeutils::rulecheck::probe {
 
@@ -17,6 +18,6 @@ struct ProbeOptions {
   Bounds bounds;
 };
 
-Exit run_probe(const ProbeOptions& probe, const Options& options);
+Exit run_probe(const ProbeOptions& probe, const ReplayOptions& logs, const ReportOptions& options);
 
 }  // namespace edgeutils::rulecheck::probe

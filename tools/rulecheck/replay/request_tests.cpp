@@ -9,7 +9,7 @@
 #include "common/io/fd.h"
 #include "common/rules/request_subject.h"
 #include "tools/rulecheck/replay/engine.h"
-#include "tools/rulecheck/wording.h"
+#include "tools/rulecheck/values/wording.h"
 
 namespace edgeutils::rulecheck {
 namespace {

@@ -2,9 +2,11 @@
 
 #include "common/base/text.h"
 #include "common/rules/fields.h"
+#include "common/rules/terraform.h"
 #include "tools/rulecheck/rulesets/links.h"
 #include "tools/rulecheck/rulesets/prover.h"
 #include "tools/rulecheck/rulesets/rule_checks.h"
+#include "tools/rulecheck/rulesets/terraform.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -43,29 +45,14 @@ void check_shadow(const Rule& rule, const std::vector<const Rule*>& earlier, Pro
 
 }  // namespace
 
-void check_condition(const rules::Match& match, const document::Value& string,
+void check_condition(const expr::Node& root, const document::Value& string,
                      const RuleContext& context, bool for_cloudflare) {
-  constexpr std::size_t kLongestExpression = 4096;
-  constexpr std::size_t kMostRegexes = 64;
-  if (!match.expression) return;
-  const expr::Node& root = *match.expression;
   const auto fault = [&](std::string id, std::string message, std::string hint) {
-    context.sink(rules::finding_at(context.source.at(string, root.span), Severity::error,
-                                   std::move(id), std::move(message), std::move(hint)));
+    context.report(string, root.span, Severity::error, std::move(id), std::move(message),
+                   std::move(hint));
   };
-  const std::size_t length = count_characters(match.text);
-  if (for_cloudflare && length > kLongestExpression) {
-    fault("rule-limit",
-          fmt::format("the expression has {} characters, and Cloudflare takes 4,096",
-                      format_integer(length)),
-          "move its sets into lists, or split the rule");
-  }
-  const std::size_t regexes = expr::regex_literals(root).size();
-  if (for_cloudflare && regexes > kMostRegexes) {
-    fault("rule-limit",
-          fmt::format("the expression has {} regexes, and Cloudflare takes 64", regexes),
-          "join some with |, or split the rule");
-  }
+  if (for_cloudflare) check_cloudflare_limits(root, string, context);
+  check_unreachable_paths(root, string, context);
   if (rules::domains_of(root) == 0) {
     fault("expression-type", "the expression mixes fields of packets with fields of HTTP requests",
           "a rule sees one or the other; for the server's port, use cf.edge.server_port");
@@ -75,31 +62,21 @@ void check_condition(const rules::Match& match, const document::Value& string,
   }
 }
 
-rules::Match check_lone_expression(std::string_view text, const RuleContext& context,
+rules::Match check_lone_expression(const document::Value& string, const RuleContext& context,
                                    bool is_value) {
-  const document::Value string = document::Value::string(text);
   rules::Match match =
       rules::check_expression(string, context.source, context.lists, context.sink, is_value);
-  if (!is_value) check_condition(match, string, context);
+  if (match.expression && is_value) check_cloudflare_regexes(*match.expression, string, context);
+  if (match.expression && !is_value) check_condition(*match.expression, string, context);
   return match;
 }
 
 void check_expressions_below(const document::Value& value, const RuleContext& context,
                              bool are_values) {
-  for (const document::Value& item : value.items())
-    check_expressions_below(item, context, are_values);
-  for (const document::Member& member : value.members()) {
-    const bool named = member.name() == "expression" || member.name().ends_with("_expression");
-    const bool values = are_values || member.name() == "action_parameters" ||
-                        member.name() == "exposed_credential_check";
-    if (named && member.value.is_string() && !member.value.text().empty()) {
-      const rules::Match match = rules::check_expression(member.value, context.source,
-                                                         context.lists, context.sink, values);
-      if (!values) check_condition(match, member.value, context);
-    } else {
-      check_expressions_below(member.value, context, values);
-    }
-  }
+  const auto check = [&](const document::Value& expression, bool is_value) {
+    if (expression.is_string()) check_lone_expression(expression, context, is_value);
+  };
+  rules::visit_expressions(value, check, are_values);
 }
 
 void check_order(const rules::Ruleset& ruleset, const RuleContext& context) {
@@ -108,7 +85,7 @@ void check_order(const rules::Ruleset& ruleset, const RuleContext& context) {
   bool after_skip = false;  // Then blocking all the rest is a policy, not a slip.
   for (const Rule& rule : ruleset.rules) {
     if (!rule.enabled) continue;
-    after_skip = after_skip || rule.action == Action::skip;
+    after_skip = after_skip || rule.action == Action::skip || has_computed_action(rule);
     if (!rule.match.expression) continue;
     const bool stops_traffic = rule.action == Action::block || rule.action == Action::challenge;
     if (stops_traffic && acts_on_every_match(rule) && !after_skip &&

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/base/text.h"
+#include "common/document/hcl.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -40,7 +41,7 @@ class LinkChecker {
       by_id_.emplace(reference_name(ruleset), &ruleset);
       for (const Rule& rule : ruleset.rules) {
         const document::Value* id = executed_id(rule);
-        if (id == nullptr) continue;
+        if (id == nullptr || id->text().empty()) continue;
         const Rule*& executor = executors_[id->text()];
         if (executor == nullptr || rule.enabled) executor = &rule;
       }
@@ -65,7 +66,7 @@ class LinkChecker {
  private:
   // Null if it is external, or missing and reported.
   const Ruleset* find_target(const Ruleset& user, const Rule& rule, const document::Value& id) {
-    if (is_managed(id.text(), user)) return nullptr;
+    if (document::is_computed(id) || is_managed(id.text(), user)) return nullptr;
     const auto found = by_id_.find(id.text());
     if (found != by_id_.end()) return found->second;
     // Without a phase, nothing tells a custom ruleset's id from that of a managed one.
@@ -87,13 +88,14 @@ class LinkChecker {
       }
     }
     const document::Value* skipped = parameters->find("rules");
-    if (skipped == nullptr) return;
+    if (skipped == nullptr || document::is_computed(*skipped)) return;
     for (const document::Member& member : skipped->members()) {
       check_executed(rule, member.key, member.name(), "skips rules of");
       const Ruleset* target = find_target(user, rule, member.key);
       for (const document::Value& id : member.value.items()) {
         const auto has_id = [&](const Rule& each) { return each.id == id.text(); };
-        if (target == nullptr || std::any_of(target->rules.begin(), target->rules.end(), has_id))
+        if (target == nullptr || !id.is_string() ||
+            std::any_of(target->rules.begin(), target->rules.end(), has_id))
           continue;
         report(rule, id, Severity::error, "missing-target",
                fmt::format("the ruleset {} has no rule {}", quote(member.name()), quote(id.text())),

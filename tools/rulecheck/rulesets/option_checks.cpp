@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/base/text.h"
+#include "common/document/hcl.h"
 #include "common/rules/fields.h"
 #include "tools/rulecheck/rulesets/rule_checks.h"
 
@@ -71,6 +72,7 @@ void check_rule_options(const rules::Rule& rule, bool has_phase, const RuleConte
   const Json* given = rule.source.find("action_parameters");
   const Json none;
   const Json& parameters = given == nullptr ? none : *given;
+  if (document::is_computed(parameters)) return;
   if (rule.action == Action::execute && parameters.find("id") == nullptr) {
     misfit(*rule.source.find("action"), "the rule does not say which ruleset to execute",
            R"(add "action_parameters": {"id": "..."})");
@@ -115,8 +117,14 @@ void check_options(const rules::Ruleset& ruleset, const RuleContext& context) {
     check_rule_options(rule, !ruleset.phase.empty(), context);
     if (!rule.match.expression) continue;
     // Cloudflare's API has no "evidence": such a rule is a detector's, and bound for xdpgen.
-    check_condition(rule.match, *rule.source.find("expression"), context,
-                    rule.source.find("evidence") == nullptr);
+    const bool for_cloudflare = rule.source.find("evidence") == nullptr;
+    check_condition(*rule.match.expression, *rule.source.find("expression"), context,
+                    for_cloudflare);
+    if (rule.ratelimit && rule.ratelimit->counting && rule.ratelimit->counting->expression) {
+      check_condition(*rule.ratelimit->counting->expression,
+                      *rule.source.find("ratelimit")->find("counting_expression"), context,
+                      for_cloudflare);
+    }
   }
 }
 

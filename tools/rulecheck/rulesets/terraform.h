@@ -1,28 +1,29 @@
+// How the checks treat what Terraform has yet to compute: as neither right nor wrong.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <cstddef>
 
-#include "tools/rulecheck/rulesets/rule_checks.h"
+#include "common/rules/read.h"
+#include "common/rules/terraform.h"
 
 namespace edgeutils::rulecheck {
 
-// A literal string or here-document given to `expression` or `*_expression` in a cloudflare_*
-// resource. One with ${...} or %{...} in it is not known until Terraform runs, and is left out.
-struct EmbeddedExpression {
-  std::string text;
-  std::vector<std::size_t> offsets;  // In the file, of each byte of `text` and of its end.
-  bool is_value = false;
+inline constexpr std::string_view kComputedPart = "a value that Terraform computes";
+
+bool holds_computed(const document::Value& value);  // At any depth.
+bool has_computed_action(const rules::Rule& rule);  // Then it may be a skip.
+
+// Passes on every finding but those about a computed value.
+rules::FindingSink ignoring_computed(const rules::TerraformResources& resources,
+                                     const rules::FindingSink& sink);
+// Marks each rule whose effect is not known yet, so that no proof or replay relies on it.
+void mark_computed_rules(rules::Ruleset& ruleset);
+
+struct ExpressionCount {
+  std::size_t all = 0;
+  std::size_t computed = 0;
+
+  void add(const rules::TerraformResources& resources);
 };
-
-inline bool is_terraform_source(std::string_view path) { return path.ends_with(".tf"); }
-
-std::vector<EmbeddedExpression> expressions_in_hcl(std::string_view file_text);
-
-void check_terraform_source(const std::string& file, std::string_view text,
-                            const expr::Lists& lists, const rules::FindingSink& sink);
-// Does nothing unless `root` is the output of `terraform show -json`.
-void check_terraform_json(const document::Value& root, const RuleContext& context);
 
 }  // namespace edgeutils::rulecheck

@@ -11,7 +11,7 @@
 
 #include "tools/rulecheck/schema/pattern.h"
 #include "tools/rulecheck/schema/registry.h"
-#include "tools/rulecheck/value_set.h"
+#include "tools/rulecheck/values/value_set.h"
 
 namespace edgeutils::rulecheck {
 

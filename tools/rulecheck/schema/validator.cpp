@@ -7,9 +7,9 @@
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/document/path.h"
-#include "tools/rulecheck/cells.h"
 #include "tools/rulecheck/schema/formats.h"
 #include "tools/rulecheck/schema/numbers.h"
+#include "tools/rulecheck/values/cells.h"
 
 namespace edgeutils::rulecheck {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
-#include "tools/rulecheck/wording.h"
+#include "tools/rulecheck/values/wording.h"
 
 namespace edgeutils::rulecheck {
 namespace {

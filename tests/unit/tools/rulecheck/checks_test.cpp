@@ -2,9 +2,9 @@
 
 #include "common/base/text.h"
 #include "tests/support/testing/testing.h"
-#include "tools/rulecheck/cells.h"
-#include "tools/rulecheck/changes.h"
-#include "tools/rulecheck/path_checks.h"
+#include "tools/rulecheck/checks/changes.h"
+#include "tools/rulecheck/checks/path_checks.h"
+#include "tools/rulecheck/values/cells.h"
 
 namespace edgeutils::rulecheck {
 namespace {

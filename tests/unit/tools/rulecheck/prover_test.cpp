@@ -3,7 +3,6 @@
 #include "common/rules/packet_subject.h"
 #include "tests/support/rulegen/generator.h"
 #include "tests/support/testing/testing.h"
-#include "tools/rulecheck/rulesets/terraform.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -27,25 +26,6 @@ TEST_CASE("no packet contradicts what the prover proves") {
     }));
   }
   CHECK(proofs > 100);
-}
-
-TEST_CASE("an expression in mutated Terraform source always maps back into the file") {
-  const std::string source = R"(resource "cloudflare_ruleset" "a" { /* b */ rules {
-    expression = "http.host eq \"\u00e9$${x}\""
-    counting_expression = <<-EOT
-      ssl
-    EOT
-    description = "${join("}", var.c)}" # d
-  } })";
-  REQUIRE(expressions_in_hcl(source).size() == 2);
-  CHECK(expressions_in_hcl(source)[0].text == "http.host eq \"\u00e9${x}\"");
-  for (std::uint64_t seed = 0; seed < 3000; ++seed) {
-    const std::string text = testing::mutated(source, seed);
-    for (const EmbeddedExpression& found : expressions_in_hcl(text)) {
-      REQUIRE(found.offsets.size() == found.text.size() + 1);
-      CHECK(found.offsets.back() <= text.size());
-    }
-  }
 }
 
 }  // namespace

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tools/rulecheck/run/options.h"
+
+namespace edgeutils::rulecheck {
+
+// Checks the operands, prints the findings, and under --pass copies what is clean.
+Exit check_files(const Options& options);
+// The same for the expressions of -e.
+Exit check_expressions(const Options& options);
+
+}  // namespace edgeutils::rulecheck
