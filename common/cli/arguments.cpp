@@ -1,10 +1,13 @@
 #include "common/cli/arguments.h"
 
 #include <fmt/core.h>
-#include <getopt.h>
 
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "common/base/text.h"
 #include "common/cli/help.h"
@@ -13,34 +16,15 @@
 namespace edgeutils {
 namespace {
 
-constexpr int kOperandCode = 1;
-constexpr int kFirstLongCode = 256;
+using Words = std::vector<std::string>;
 
-// The options of one command, as getopt_long takes them.
-struct GetoptTables {
-  explicit GetoptTables(const Command& command) : options(command.all_options()) {
-    for (const Option* declared : options) {
-      int argument = declared->value_name.empty() ? no_argument : required_argument;
-      if (declared->value_is_optional) argument = optional_argument;
-      const int code = kFirstLongCode + static_cast<int>(names.size());
-      names.push_back({declared->name.c_str(), argument, nullptr, code});
-      if (declared->letter != 0) letters += declared->letter + std::string(argument, ':');
-    }
-    names.push_back({});
-  }
+// CLI11 reads --db= as --db and --quiet=true as --quiet. To tell them apart, each word of the form
+// --name=value ends in a NUL while it is parsed; no argument of a program can hold one.
+std::string marked(const std::string& word) {
+  return word.starts_with("--") && word.find('=') != std::string::npos ? word + '\0' : word;
+}
 
-  [[nodiscard]] const Option* find(int code) const {
-    if (code >= kFirstLongCode) return options[code - kFirstLongCode];
-    const auto found = std::find_if(options.begin(), options.end(), [&](const Option* declared) {
-      return code != 0 && declared->letter == code;
-    });
-    return found == options.end() ? nullptr : *found;
-  }
-
-  std::vector<const Option*> options;
-  std::vector<option> names;
-  std::string letters = "-:";  // Report operands in order, and tell a missing value from a typo.
-};
+std::string unmarked(const std::string& word) { return word.substr(0, word.find('\0')); }
 
 std::string see_help(const Command& command) {
   return fmt::format("see '{} --help'", command.full_name());
@@ -64,27 +48,64 @@ std::vector<std::string> subcommand_names(const Command& command) {
   return names;
 }
 
-// Takes the option that getopt_long reported as `code`, having found it in `word`.
-void take_option(Arguments& arguments, const GetoptTables& tables, int code,
-                 std::string_view word) {
-  const bool faulty = code == '?' || code == ':';
-  const Option* declared = tables.find(faulty ? optopt : code);
-  const std::string spelled = word.starts_with("--")
-                                  ? std::string(word.substr(0, word.find('=')))
-                                  : std::string{'-', static_cast<char>(faulty ? optopt : code)};
-  if (spelled == "--help" || (spelled == "-h" && declared == nullptr)) {
-    arguments.wants_help = true;
-  } else if (spelled == "--version") {
-    arguments.wants_version = true;
-  } else if (declared == nullptr || (word.starts_with("--") && spelled != "--" + declared->name)) {
-    refuse_unknown_option(*arguments.command, spelled);
-  } else if (code == '?') {
-    throw Error(spelled, "this option takes no value", "remove the = and what follows");
-  } else if (code == ':' || (declared->value_is_optional && word.ends_with('='))) {
-    throw Error(spelled, "the value is missing", "write " + option_synopsis(*declared));
-  } else {
-    arguments.options.push_back({declared, optarg == nullptr ? "" : optarg});
+[[noreturn]] void refuse_missing_value(const Option& declared, const std::string& name) {
+  throw Error(name, "the value is missing", "write " + option_synopsis(declared));
+}
+
+GivenOption given_option(const Option& declared, const std::string& result) {
+  if (!declared.value_name.empty() && !declared.value_is_optional) {
+    return {&declared, unmarked(result)};
   }
+  if (!result.ends_with('\0')) return {&declared, ""};
+  const std::string name = "--" + declared.name;
+  if (!declared.value_is_optional) {
+    throw Error(name, "this option takes no value", "remove the = and what follows");
+  }
+  if (unmarked(result).empty()) refuse_missing_value(declared, name);
+  return {&declared, unmarked(result)};
+}
+
+// A word that starts with a dash, and that the command does not declare.
+void take_other_option(Arguments& arguments, const std::string& word) {
+  const std::string name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+  if (name == "--help" || name == "-h") {
+    arguments.wants_help = true;
+  } else if (name == "--version") {
+    arguments.wants_version = true;
+  } else {
+    refuse_unknown_option(*arguments.command, name);
+  }
+}
+
+// Takes the command's options out of `words` and gives the rest, in order. With
+// `stop_at_operand`, all from the first operand on is left as it is.
+Words take_options(Arguments& arguments, const Words& words, bool stop_at_operand) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras()->prefix_command(stop_at_operand);
+  app.option_defaults()->take_all();
+  std::map<const CLI::Option*, const Option*> declarations;
+  for (const Option* declared : arguments.command->all_options()) {
+    std::string names = "--" + declared->name;
+    if (app.get_option_no_throw(names) != nullptr) continue;  // A subcommand's own comes first.
+    const std::string letter{'-', declared->letter};
+    if (declared->letter != 0 && app.get_option_no_throw(letter) == nullptr) names += ',' + letter;
+    const bool is_flag = declared->value_name.empty() || declared->value_is_optional;
+    declarations[is_flag ? app.add_flag(names) : app.add_option(names)] = declared;
+  }
+  try {
+    app.parse(Words(words.rbegin(), words.rend()));
+  } catch (const CLI::ArgumentMismatch&) {  // Only the last word can lack its value.
+    const std::string& last = words.back();
+    const std::string name = last.starts_with("--") ? last : std::string{'-', last.back()};
+    refuse_missing_value(*declarations.at(app.get_option(name)), name);
+  }
+  std::map<const CLI::Option*, std::size_t> uses;
+  for (const CLI::Option* used : app.parse_order()) {
+    arguments.options.push_back(
+        given_option(*declarations.at(used), used->results().at(uses[used]++)));
+  }
+  return app.remaining();
 }
 
 bool next_operand_ends_options(const Arguments& arguments) {
@@ -93,32 +114,34 @@ bool next_operand_ends_options(const Arguments& arguments) {
          arguments.operands.size() + 1 >= declared.size();
 }
 
-// Reads the words after argv[0]. Stops at a subcommand and gives its index, or else gives 0.
-int scan_words(Arguments& arguments, int argc, char** argv) {
+// An operand may name a subcommand, or start another program's command line. Either changes the
+// meaning of what follows, so where that can happen the options are parsed only up to it.
+void take_words(Arguments& arguments, const Words& words) {
   const Command& command = *arguments.command;
-  const GetoptTables tables(command);
-  optind = 0;  // Makes glibc start afresh.
-  for (int at = 1; at < argc; at = optind) {
-    const int code = getopt_long(argc, argv, tables.letters.c_str(), tables.names.data(), nullptr);
-    if (code != kOperandCode && code != -1) {
-      take_option(arguments, tables, code, argv[at]);
-    } else if (code == -1 || next_operand_ends_options(arguments)) {
-      arguments.operands.insert(arguments.operands.end(), argv + (code == -1 ? optind : at),
-                                argv + argc);
-      break;
-    } else if (arguments.operands.empty() && command.find_subcommand(optarg) != nullptr) {
-      arguments.command = command.find_subcommand(optarg);
-      return at;
+  const bool stops = (arguments.operands.empty() && !command.subcommands().empty()) ||
+                     (!command.operands().empty() && command.operands().back().ends_options);
+  const Words rest = take_options(arguments, words, stops);
+  for (auto word = rest.begin(); word != rest.end(); ++word) {
+    if (word->size() > 1 && word->starts_with('-') && *word != "--") {
+      take_other_option(arguments, *word);
+      continue;
+    }
+    if (*word == "--" || next_operand_ends_options(arguments)) {
+      std::transform(word + (*word == "--" ? 1 : 0), rest.end(),
+                     std::back_inserter(arguments.operands), unmarked);
+      return;
+    }
+    if (arguments.operands.empty() && command.find_subcommand(*word) != nullptr) {
+      arguments.command = command.find_subcommand(*word);
     } else if (command.has_action()) {
-      arguments.operands.emplace_back(optarg);
-    } else if (std::string_view(optarg) == "help") {
+      arguments.operands.push_back(*word);
+    } else if (*word == "help") {
       arguments.wants_help = true;
     } else {
-      throw Error({}, "unknown command " + quote(optarg),
-                  suggest(optarg, subcommand_names(command)));
+      throw Error({}, "unknown command " + quote(*word), suggest(*word, subcommand_names(command)));
     }
+    if (stops) return take_words(arguments, {word + 1, rest.end()});
   }
-  return 0;
 }
 
 // A later option may override an alias's, but `--traffic a --traffic b` must not drop a in silence.
@@ -171,16 +194,9 @@ void deliver_operands(const Arguments& arguments) {
 }  // namespace
 
 Arguments parse_arguments(const Command& root, std::vector<std::string> words) {
-  words.insert(words.begin(), root.name());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-
+  std::transform(words.begin(), words.end(), words.begin(), marked);
   Arguments arguments{&root};
-  const int argc = static_cast<int>(words.size());
-  int start = 0;
-  while (const int next = scan_words(arguments, argc - start, argv.data() + start)) start += next;
+  take_words(arguments, words);
   return arguments;
 }
 

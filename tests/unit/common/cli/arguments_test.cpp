@@ -53,6 +53,24 @@ TEST_CASE("options go anywhere, and operands stay as they were typed") {
   CHECK_FALSE(tool.guards.lifted("empty"));
 }
 
+TEST_CASE("a value stays as it was typed, whatever it looks like") {
+  const std::pair<std::string, std::string> rows[] = {
+      {"put --db= k", ""},           {"put k --db --db=x", "--db=x"}, {"put k --db --", "--"},
+      {"put k --db=[1,2]", "[1,2]"}, {"put k --db=a=b", "a=b"},       {"--db -1 put k", "-1"}};
+  for (const auto& row : rows) {
+    CAPTURE(row.first);
+    SampleTool tool;
+    tool.db = "unset";
+    CHECK(tool.parse(row.first) == "no error");
+    CHECK(tool.db == row.second);
+    CHECK(tool.key == "k");
+  }
+  SampleTool tool;
+  CHECK(tool.parse("put --force ++ -- --db=x") == "no error");
+  CHECK(tool.key == "++");
+  CHECK(tool.value == "--db=x");
+}
+
 TEST_CASE("another program's options are its own") {
   SampleTool tool;
   CHECK(tool.parse("run --db d ls --db -l") == "no error");
@@ -67,6 +85,9 @@ TEST_CASE("a mistake on the command line is named") {
       {"put a b c", "error: unexpected operand 'c'"},
       {"put a --kee 1", "error: unknown option '--kee'"},
       {"put a -x", "error: unknown option '-x'"},
+      {"put a -1", "error: unknown option '-1'"},
+      {"put a -qk", "-k: error: the value is missing"},
+      {"put a --quiet=", "--quiet: error: this option takes no value"},
       {"put a --keep", "--keep: error: the value is missing"},
       {"put a --keep -1", "--keep: error: '-1' is not a whole number"},
       {"put a --quiet=1", "--quiet: error: this option takes no value"},
