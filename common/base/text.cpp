@@ -1,6 +1,7 @@
 #include "common/base/text.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -121,27 +122,13 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 }
 
 std::size_t utf8_length(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = 2U + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
-  if (text.size() < length) return 0;
-  if (!std::all_of(text.begin() + 1, text.begin() + length, is_utf8_continuation)) return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (lead == 0xe0 && second < 0xa0) || (lead == 0xf0 && second < 0x90);
-  const bool unassignable = (lead == 0xed && second > 0x9f) || (lead == 0xf4 && second > 0x8f);
-  return overlong || unassignable ? 0 : length;
+  const std::string_view start = text.substr(0, 4);
+  const char* next = start.begin();
+  if (utf8::find_invalid(start.begin(), start.end()) != next) utf8::unchecked::next(next);
+  return static_cast<std::size_t>(next - start.begin());
 }
 
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
-}
+bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
 
 std::size_t count_characters(std::string_view text) {
   return text.size() -
@@ -149,15 +136,7 @@ std::size_t count_characters(std::string_view text) {
 }
 
 void append_utf8(std::string& text, std::uint32_t code_point) {
-  if (code_point < 0x80) {
-    text += static_cast<char>(code_point);
-    return;
-  }
-  const int continuations = 1 + (code_point >= 0x800 ? 1 : 0) + (code_point >= 0x10000 ? 1 : 0);
-  text += static_cast<char>((0xff80U >> continuations) | (code_point >> (6 * continuations)));
-  for (int i = continuations - 1; i >= 0; --i) {
-    text += static_cast<char>(0x80 | ((code_point >> (6 * i)) & 0x3f));
-  }
+  utf8::unchecked::append(code_point, std::back_inserter(text));
 }
 
 std::string printable(std::string_view text) {

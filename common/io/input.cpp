@@ -1,6 +1,7 @@
 #include "common/io/input.h"
 
 #include <sys/stat.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -12,21 +13,21 @@ namespace {
 constexpr std::size_t kInputChunk = 64U << 10;
 
 std::string utf16_to_utf8(std::string_view bytes, bool big_endian, const std::string& name) {
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    if (at + 2 > bytes.size()) {
-      throw Error(name, "the UTF-16 text is cut in mid-character", "save it again, as UTF-8");
-    }
-    return static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)]) * 256U +
-           static_cast<unsigned char>(bytes[at + (big_endian ? 1 : 0)]);
-  };
+  if (bytes.size() % 2 != 0) {
+    throw Error(name, "the UTF-16 text is cut in mid-character", "save it again, as UTF-8");
+  }
+  std::u16string units(bytes.size() / 2, u'\0');
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    const auto first = static_cast<unsigned char>(bytes[2 * i]);
+    const auto second = static_cast<unsigned char>(bytes[2 * i + 1]);
+    units[i] = static_cast<char16_t>(big_endian ? first * 256 + second : second * 256 + first);
+  }
   std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    std::uint32_t code_point = unit(at);
-    if ((code_point & 0xfc00) == 0xd800) {
-      at += 2;
-      code_point = 0x10000 + ((code_point & 0x3ff) << 10) + (unit(at) & 0x3ff);
-    }
-    append_utf8(text, code_point);
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    throw Error(locate(name, text, text.size()), "the UTF-16 text holds half of a character",
+                "save it again, as UTF-8");
   }
   return text;
 }

@@ -20,6 +20,8 @@ TEST_CASE("text is decoded as people save it") {
     CHECK_FALSE(looks_binary(row.saved));
     CHECK(decode_text(row.saved, "file") == row.text);
   }
+  CHECK(testing::error_from([] { decode_text("\xff\xfex\0\0\xd8\n\0"s, "file"); }) ==
+        "file:1:2: error: the UTF-16 text holds half of a character");
   CHECK(looks_binary("ELF\0"s));
 }
 
