@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "common/document/parse.h"
@@ -54,6 +55,7 @@ class RowReader {
   [[nodiscard]] std::span<const Cell> cells() const { return cells_; }
   [[nodiscard]] std::string_view text() const { return text_; }  // All lines of the row.
   [[nodiscard]] const std::string& separator() const { return syntax_.separator; }  // Or blanks.
+  [[nodiscard]] std::size_t lines_read() const { return lines_; }
   [[nodiscard]] std::size_t line() const { return first_line_; }  // On which the row starts.
   [[nodiscard]] Location where() const { return {file_, first_line_}; }
   [[nodiscard]] Location where(const Cell& cell) const { return where(cell.offset); }
@@ -88,6 +90,8 @@ class Header {
   static bool could_be(const RowReader& row);
 
   explicit Header(const RowReader& row);
+  Header(Location where, std::vector<std::string> titles)
+      : where_(std::move(where)), titles_(std::move(titles)) {}
 
   // The column, from 0, with the first of `names` that any has. An exact title wins; otherwise
   // letter case, punctuation and a unit in brackets do not count, so "Weight (%)" is "weight" and

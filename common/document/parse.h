@@ -68,7 +68,8 @@ Value parse_jsonc(std::string_view text, const ParseOptions& options = {});
 // JSON5. Numbers are respelt as JSON's.
 Value parse_json5(std::string_view text, const ParseOptions& options = {});
 
-// TOML 1.0. Dates and times become strings.
+// TOML 1.0, by toml++. Dates and times become strings. A repeated key is always an error. Time is
+// quadratic in the number of tables that dotted keys make.
 Value parse_toml(std::string_view text, const ParseOptions& options = {});
 
 // YAML 1.2 with its core schema: each document of the text, aliases and `<<` merges expanded.

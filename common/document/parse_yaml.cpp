@@ -6,17 +6,22 @@
 #include <unordered_set>
 
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "common/document/parse.h"
 #include "common/document/scanner.h"
 #include "common/document/yaml_events.h"
 #include "common/document/yaml_lookahead.h"
 #include "common/document/yaml_scalar.h"
-#include "common/document/yaml_survey.h"
 
 namespace edgeutils::document {
 namespace {
 
-constexpr std::size_t kWorthASurvey = 1U << 20U;  // Less is parsed in a fifth of a second.
+// What a value holds, with its aliases expanded.
+struct YamlWeight {
+  std::size_t values = 0;
+  std::size_t bytes = 0;
+  std::size_t depth = 0;
+};
 
 void weigh(const Value& value, std::size_t depth, YamlWeight& weight) {
   ++weight.values;
@@ -38,7 +43,6 @@ class YamlParser {
     std::vector<Value> all;
     if (in_.at_end()) return all;
     check_yaml_lookahead(in_);
-    if (in_.rest().size() > kWorthASurvey) survey_yaml_limits(in_);
     for (events_.next(); events_.type() != FYET_STREAM_END; events_.next()) {
       if (events_.type() != FYET_DOCUMENT_START) continue;
       anchors_ = {};
@@ -71,8 +75,11 @@ class YamlParser {
     total.depth = 0;
     weigh(value, depth, total);
     in_.check_depth(total.depth, events_.position());
-    check_alias_weight(in_, total, events_.position());
-    return value;
+    if (total.values <= kMaxAliasValues && total.bytes <= kMaxAliasBytes) return value;
+    in_.fail(Fault::limit, events_.position(),
+             fmt::format("anchors and aliases expand past the limit of {} or {}",
+                         plural(kMaxAliasValues, "value"), format_size(kMaxAliasBytes)),
+             "look for aliases of aliases, which multiply");
   }
 
   Value alias(std::size_t depth) {

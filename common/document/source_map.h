@@ -25,10 +25,12 @@ class SourceMap {
   // very long line, only the part nearby.
   [[nodiscard]] Excerpt excerpt(Position position) const;
 
- private:
-  [[nodiscard]] std::size_t characters_before(std::size_t offset) const;
+  // Offsets count bytes, after any byte order mark.
   [[nodiscard]] std::size_t offset_of(Position position) const;
   [[nodiscard]] Position position_of(std::size_t offset) const;
+
+ private:
+  [[nodiscard]] std::size_t characters_before(std::size_t offset) const;
 
   std::string_view text_;
   std::uint32_t first_line_;

@@ -95,6 +95,12 @@ TEST_CASE("a fault is reported with its place and cause") {
       {"table twice", Syntax::toml, "[a]\n[a]", "f:2:2: error: duplicate key 'a'"},
       {"inline tables are closed", Syntax::toml, "a={}\na.b=1", "f:2:1: error: duplicate key 'a'"},
       {"dotted then header", Syntax::toml, "a.b=1\n[a]", "f:2:2: error: duplicate key 'a'"},
+      {"where it first stood", Syntax::toml, "[t]\nb=1\n[u]\n b = 1\nb = 'x'",
+       "f:5:1: error: duplicate key 'b', first at line 4, column 2"},
+      {"a bare CR", Syntax::toml, "a=1\rb=2", "f:1:"},
+      {"a form feed", Syntax::toml, "\f", "f:1:1: error: "},
+      {"a second mark", Syntax::toml, "\ufeff\ufeffa=1", "f:1:1: error: a second byte order mark"},
+      {"too large", Syntax::toml, "a=9223372036854775808", "f:1:3: error: this integer does not"},
       {"bare text", Syntax::toml, "a = on", "f:1:5: error: 'on' is not a number"},
       {"no such day", Syntax::toml, "a=2023-02-29", "f:1:3: error: '2023-02-29' is not"},
       {"cut", Syntax::toml, "a=[1,", "f:1:6: error: cut short"},
@@ -131,16 +137,13 @@ TEST_CASE("a JSON document cut at any byte is refused") {
 TEST_CASE("every duplicate is listed, in narrow and wide objects, and the last value wins") {
   for (const int width : {2, 100}) {
     std::string json = "{";
-    std::string toml;
     for (int i = 0; i < 2 * width; ++i) {
       json += fmt::format("{}\"k{}\":{}", i > 0 ? ",\n" : "", i % width, i);
-      toml += fmt::format("k{}={}\n", i % width, i);
     }
     std::vector<DuplicateKey> duplicates;
     const Value root = parse_json(json + "}", {.duplicates = &duplicates});
-    CHECK(root == parse_toml(toml, {.duplicates = &duplicates}));
     CHECK(root.find("k0")->as_integer() == width);
-    CHECK(duplicates.size() == 2 * width);
+    CHECK(duplicates.size() == width);
     CHECK(duplicates.back().first.line == width);
     CHECK(duplicates.back().again.line == 2 * width);
   }
