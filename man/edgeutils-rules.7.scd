@@ -120,14 +120,36 @@ untested: *is_timed_hmac_valid_v0*, *is_jwt_present*, *is_jwt_valid*,
 
 # LISTS
 
-*--list bad=*_FILE_ gives *$bad*. The file has an address, a prefix or a range
-(_FIRST_*-*_LAST_) at the start of each line, or in any column under a title line,
-and may be compressed. Comments after *#*, *;*, *!* or *//*, lines of mere punctuation,
-other columns and up to four title lines are ignored, so the lists of Spamhaus
-(text or JSON), FireHOL and DShield read as published. Any other
-line is an error, and so is an empty list, with which *not ip.src in $good* would
-match everything. A file with no address is a list of strings, or of numbers such
-as *AS13335*.
+*--list bad=*_FILE_ gives *$bad*. The file may be compressed. An entry is an
+address, a prefix or a range, such as *192.0.2.0/24*, *192.0.2.0/255.255.255.0*,
+*192.0.2.0 - 192.0.2.9* or *192.0.2.0 to 192.0.2.9*. The first entry decides where
+all of them stand:
+
+At the start of a line
+	What follows is a note, so the lists of Spamhaus, FireHOL and DShield read
+	as published.
+
+After a label
+	One on each line, as in *deny 192.0.2.1;*, *office,192.0.2.1* or
+	*office:192.0.2.0-192.0.2.9*.
+
+In a column under a header
+	The only column that holds addresses, or else the one with a name such as
+	*ip*, *address*, *cidr* or *src*. Columns named *first* and *last* (or *start*
+	and *end*) make a range, and one named *mask* or *prefix length* makes a
+	prefix.
+
+Comments after *#*, *;*, *!* or *//*, lines of mere punctuation and up to four title
+lines are ignored. Any other line is an error. So is a list with two readings:
+two hosts on a line, an empty cell, or both *allow* and *deny*. An empty list is an
+error too, since *not ip.src in $good* would then match everything.
+
+A */24* that is cut short is a valid */2*. So a last line that has no line end, and
+would mean something else with one more digit, is an error on a pipe and a
+warning in a file.
+
+A file that does not list addresses is a list of strings, or of numbers such as
+*AS13335*.
 
 # LIMITS
 

@@ -6,12 +6,12 @@
 #include "common/base/units.h"
 #include "common/document/list_line.h"
 #include "common/document/parse.h"
+#include "common/io/diagnostics.h"
 #include "common/io/input.h"
+#include "common/rules/address_list.h"
 
 namespace edgeutils::rules {
 namespace {
-
-using expr::AddressRange;
 
 // A line of dashes, or a bracket of a JSON array. The path "/" is an entry.
 bool is_decoration(std::string_view line) {
@@ -23,63 +23,9 @@ bool is_decoration(std::string_view line) {
 
 bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with(';') || line.starts_with("//") ||
-         is_decoration(line) || line.starts_with('!') || line.starts_with(R"({"type":"metadata")");
-}
-
-// The words of a line before any comment, with "a - b" as one.
-std::vector<std::string> list_words(std::string_view line) {
-  std::string text(line.substr(0, std::min(line.find('#'), line.find(" //"))));
-  for (char& c : text) {
-    if (std::string_view(",;\"'|{}[]").find(c) != std::string_view::npos) c = ' ';
-  }
-  text = replace_all(replace_all(text, " - ", "-"), "-", "..");
-  const std::vector<std::string_view> words = split_words(text);
-  return {words.begin(), words.end()};
-}
-
-// Adds what the line lists, and says whether it lists addresses at all.
-bool read_address_line(std::string_view line, const Location& where,
-                       std::vector<AddressRange>& ranges) {
-  if (const auto range = expr::to_address_range(line)) {
-    ranges.push_back(*range);
-    return true;
-  }
-  constexpr std::string_view kJsonStart = R"({"cidr":)";
-  if (line.starts_with(kJsonStart)) line.remove_prefix(kJsonStart.size());
-  const std::vector<std::string> words = list_words(line);
-  std::vector<AddressRange> found;
-  for (const std::string& word : words) {
-    const auto range = expr::to_address_range(word);
-    if (!range) break;
-    found.push_back(*range);
-  }
-  if (found.size() == 2 && found[0].first == found[0].last && found[1].first == found[1].last) {
-    // DShield's columns are the first address, the last, and the prefix length.
-    const auto prefix = words.size() > 2 ? to_prefix(words[0] + '/' + words[2]) : std::nullopt;
-    if (!prefix || prefix->last() != found[1].last) {
-      throw Error(where, "two addresses on a line could be two hosts or one range",
-                  "put each host on its own line, or write a range as FIRST-LAST");
-    }
-    found = {{prefix->address, prefix->last()}};
-  }
-  ranges.insert(ranges.end(), found.begin(), found.end());
-  return !found.empty();
-}
-
-// A line above the entries that does not look like a mistyped address.
-bool is_title(std::string_view line) {
-  const auto* first = std::find_if(line.begin(), line.end(), is_alnum);
-  return first != line.end() && is_alpha(*first) && line.find("::") == std::string_view::npos;
-}
-
-// The cell of a table's row that holds an address, or else the whole row.
-std::string_view address_cell(std::string_view row) {
-  for (std::string_view rest = row; !rest.empty();) {
-    const std::string_view cell = rest.substr(0, rest.find_first_of(",;\t\""));
-    if (expr::to_address_range(trim(cell))) return trim(cell);
-    rest.remove_prefix(std::min(rest.size(), cell.size() + 1));
-  }
-  return row;
+         is_decoration(line) || line.starts_with('!') ||
+         line.starts_with(R"({"type":"metadata")") ||
+         (line.size() == 5 && line.starts_with("sep="));
 }
 
 // Also AS13335.
@@ -107,37 +53,58 @@ Error too_many_entries(const Location& where) {
           "merge neighbouring prefixes, or split the list"};
 }
 
-Error not_an_address(const Location& where, std::string_view entry, std::string hint) {
-  return {where, quote(entry) + " is not an address, a prefix or a range", std::move(hint)};
+std::vector<ListLine> entry_lines(std::string_view text, const std::string& file) {
+  std::vector<ListLine> lines;
+  std::size_t number = 0;
+  for (const std::string_view whole : split_lines(text)) {
+    ++number;
+    const std::string_view line = trim(without_bom(whole));
+    if (line.empty() || is_comment(line)) continue;
+    if (lines.size() == kMaxListEntries) throw too_many_entries({file, number});
+    // A tab at the start of a row stands for an empty cell.
+    lines.push_back({whole.starts_with('\t') ? whole : line, number});
+  }
+  return lines;
+}
+
+// Whether the last line, which has no line end, would list something else with one more digit.
+bool could_be_cut(const std::string& text, const expr::ValueSet& list) {
+  if (list.addresses.empty() || (hex_value(text.back()) < 0 && text.back() != ':')) return false;
+  try {
+    const expr::SharedSet longer = parse_list(text + '1', "");
+    return !longer->addresses.empty() && *longer != list;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace
 
 expr::SharedSet parse_list(std::string_view text, const std::string& file) {
-  constexpr std::size_t kMostTitles = 4;
-  expr::ValueSet set;
-  Location where(file);
-  std::optional<Error> stray;
-  std::size_t entries = 0;
-  bool titled = false;
-  for (const std::string_view whole : split_lines(text)) {
-    ++where.line;
-    const std::string_view line = trim(without_bom(whole));
-    if (line.empty() || is_comment(line)) continue;
-    if (++entries > kMaxListEntries) throw too_many_entries(where);
-    if (read_address_line(line, where, set.addresses)) continue;
-    if (titled && read_address_line(address_cell(line), where, set.addresses)) continue;
-    add_plain_entry(set, document::without_trailing_comment(line));
-    const bool title = set.addresses.empty() && entries <= kMostTitles && is_title(line);
-    titled = titled || title;
-    if (!stray && !title)
-      stray = not_an_address(where, line, "correct the line, or start it with #");
-  }
-  if (entries == 0) {
+  const std::vector<ListLine> lines = entry_lines(text, file);
+  if (lines.empty()) {
     throw Error(file, "the list has no entries", "check that its download did not fail");
   }
-  if (!set.addresses.empty() && stray) throw Error(*stray);
+  expr::ValueSet set{.addresses = read_addresses(lines, file)};
+  if (!set.addresses.empty()) return expr::share(std::move(set));
+  for (const ListLine& line : lines) {
+    add_plain_entry(set, document::without_trailing_comment(trim(line.text)));
+  }
   return of_one_kind(std::move(set));
+}
+
+expr::SharedSet read_list(const std::string& path) {
+  Input input(path);
+  const std::string text = decode_text(input.read_all(kDefaultTextLimit), input.name());
+  expr::SharedSet list = parse_list(text, input.name());
+  if (!could_be_cut(text, *list)) return list;
+  const Location where(input.name(), 1 + std::count(text.begin(), text.end(), '\n'));
+  const std::string cause = fmt::format("the last line, {}, has no line end and may be cut short",
+                                        quote(text.substr(text.rfind('\n') + 1)));
+  constexpr const char* kHint = "if it is whole, end it with a newline";
+  if (!input.is_regular_file()) throw Error(where, cause, kHint);
+  warn(where, cause, kHint);
+  return list;
 }
 
 expr::SharedSet list_of_values(std::span<const document::Value> entries, const std::string& file) {
@@ -175,8 +142,7 @@ void add_list(expr::Lists& lists, std::string_view name_and_file, const Location
     throw Error(where, quote(name_and_file) + " is not NAME=FILE",
                 "write it like bad=drop.txt; a name has letters, digits and _");
   }
-  const std::string path(name_and_file.substr(equals + 1));
-  lists[std::string(name)] = parse_list(read_text(path), input_name(path));
+  lists[std::string(name)] = read_list(std::string(name_and_file.substr(equals + 1)));
 }
 
 }  // namespace edgeutils::rules
