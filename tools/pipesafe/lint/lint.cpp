@@ -9,7 +9,7 @@
 #include "common/io/diagnostics.h"
 #include "common/io/input.h"
 #include "common/io/path.h"
-#include "common/io/walk.h"
+#include "common/process/walk.h"
 #include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {

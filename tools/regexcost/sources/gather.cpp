@@ -6,7 +6,7 @@
 #include "common/base/text.h"
 #include "common/io/input.h"
 #include "common/io/path.h"
-#include "common/io/walk.h"
+#include "common/process/walk.h"
 #include "tools/regexcost/sources/documents.h"
 #include "tools/regexcost/sources/modsecurity.h"
 #include "tools/regexcost/sources/nginx.h"

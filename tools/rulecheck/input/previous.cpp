@@ -2,7 +2,7 @@
 
 #include "common/io/diagnostics.h"
 #include "common/io/path.h"
-#include "common/io/walk.h"
+#include "common/process/walk.h"
 
 namespace edgeutils::rulecheck {
 namespace {

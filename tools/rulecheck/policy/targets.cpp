@@ -7,7 +7,7 @@
 
 #include "common/base/text.h"
 #include "common/io/path.h"
-#include "common/io/walk.h"
+#include "common/process/walk.h"
 
 namespace edgeutils::rulecheck {
 namespace {

@@ -5,7 +5,7 @@
 #include "common/base/text.h"
 #include "common/document/json.h"
 #include "common/document/syntax.h"
-#include "common/io/walk.h"
+#include "common/process/walk.h"
 #include "tests/support/testing/testing.h"
 
 namespace edgeutils::rulecheck {

@@ -10,10 +10,9 @@ namespace edgeutils {
 using DirectoryFilter = std::function<bool(const std::string&)>;
 
 // The regular files below `directory`, by name within each directory; "." gives paths without "./".
-// Leaves out .git and what git ignores: .gitignore files from the top of the repository down (also
-// where there is no repository), .git/info/exclude and the user's own list. As in git, a tracked
-// file is never ignored. Links to files count; links to directories are not followed. A directory
-// that cannot be read is an Error.
+// Leaves out .git and what git ignores; .gitignore files count even where there is no repository.
+// Links to files count; links to directories are not followed. A directory that cannot be read is
+// an Error.
 std::vector<std::string> walk(const std::string& directory, const DirectoryFilter& enter = {});
 
 // What every path from walk(directory) starts with.

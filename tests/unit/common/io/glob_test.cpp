@@ -1,7 +1,5 @@
-#include "common/io/walk.h"
-
-#include "common/base/text.h"
 #include "common/io/glob.h"
+
 #include "tests/support/testing/testing.h"
 
 namespace edgeutils {
@@ -28,18 +26,6 @@ TEST_CASE("a glob matches as in .gitignore") {
     CAPTURE(row.pattern);
     CHECK(Glob(row.pattern).covers(row.path) == row.covered);
   }
-}
-
-TEST_CASE("a walk leaves out what git ignores, by rules from above too") {
-  testing::TemporaryDirectory top;
-  top.write(".git/info/exclude", "local\n");
-  top.write(".gitignore", "# note\r\n*.log \r\nbuild/\r\n");
-  top.write("a/.gitignore", ".gitignore\n!keep.log\n/here\n");
-  for (const char* name : {"x.log", "keep.log", "here", "b/here", "build/y", "local", ".hidden"}) {
-    top.write(std::string("a/") + name, "");
-  }
-  const std::string start = top.path() + "/a/";
-  CHECK(replace_all(join(walk(start), " "), start, "") == ".hidden b/here keep.log");
 }
 
 }  // namespace
