@@ -24,7 +24,7 @@ teardown() { net_teardown; }
 }
 
 @test "README" {
-  diff <(sed -n '/^\$ fpscan flood.pcap/,/^```/p' "$ROOT/README.md" | sed '1d; $d') \
+  diff <(sed -n '/^\$ .*flood.pcap/,/^```/p' "$ROOT/README.md" | sed '1d; $d') \
     <(fpscan --format text flood.pcap | sed '/^Next:/,$d' | sed '$d')
   before() { ! never_ends "$1" || { on server xdpgen unload eth0 && start_flood; }; }
   has_worked() { drops 'ip.len == 1240'; }
