@@ -22,6 +22,19 @@ pass and about 6 MiB, also on a stream that never ends. *rate* finds keys that
 go over a limit. *build*, *merge*, *query* and *info* keep counts in small
 files that add up across hosts and days.
 
+The busiest clients, and who asks for what in any web server's log:
+
+```
+cmsketch top -f 1 access.log
+cmsketch top --log-fields ip.src,http.request.uri.path access.log
+```
+
+Who has failed to log in more than five times in ten minutes:
+
+```
+cmsketch rate --regex 'Failed password .* from (\\S+) port \\d+ ssh2$' --time 1 --window 10m --over 5 auth.log
+```
+
 No FILE, or *-*, reads standard input. Input may be gzip or zstd.
 
 # KEYS
@@ -30,17 +43,24 @@ A key is any bytes: by default the whole line, without its LF or CRLF and
 without a byte order mark. Empty lines and lines that lack the key, the weight
 or the time are skipped, and reported on standard error.
 
+*Access logs*
+	*--log-fields* reads any log of *edgeutils-logs*(7), and takes fields by
+	their names in the rule language: *ip.src*, *http.host*,
+	*http.request.method*, *http.request.uri.path*, *http.user_agent*,
+	*http.response.code* and more. An empty value is *-*. *rate* takes the
+	log's own times, and *--weight bytes* sums the sizes of the answers.
+
 *Fields*
 	*-f* takes numbers and ranges: *1*, *1,7*, *4-5*, or *12-* for the rest of
 	the line. Fields are split at runs of blanks and tabs, as in awk, or at
-	each *-d*. In an access log, 1 is the client, 4 the time, 7 the path, 9 the
+	each *-d*. In the combined log format, 1 is the client, 4 the time, 7 the path, 9 the
 	status, 10 the bytes and 12- the user agent.
 
 *CSV*
 	*--csv* honours quotes, also over several lines. Without *-d*, it takes the
 	commonest of comma, semicolon, tab and bar in the first line. If a field is
-	given by name, the header is the first line that has all the names, in any
-	letter case. If all are given by number, *--header* skips the header. A row
+	given by name, the header is the first line that has all the names, whatever
+	their letter case and punctuation. If all are given by number, *--header* skips the header. A row
 	of totals counts like any other.
 
 *JSON Lines*
@@ -50,7 +70,9 @@ or the time are skipped, and reported on standard error.
 
 *Patterns*
 	*--regex* searches the line, or what *-f* or *--path* chose, byte by byte.
-	The key is its groups, or the whole match if it has none.
+	The key is its groups, or the whole match if it has none. Anchor a pattern
+	that picks an address out of a message: a user name can look like the rest
+	of the line.
 
 *Addresses*
 	*--prefix 24,48* turns the first part of the key into its IPv4 /24 or IPv6
@@ -91,6 +113,15 @@ or the time are skipped, and reported on standard error.
 
 *--path LIST*
 	Read JSON Lines, and key on paths such as a.b.
+
+*--log-fields LIST*
+	Read an access log, and key on fields such as ip.src,http.request.uri.path.
+
+*--log-format FORMAT*
+	The nginx log\_format of an access log that is not recognised.
+
+*--trusted-proxy PREFIX*
+	Take the client from X-Forwarded-For where a request came through these; may be repeated.
 
 *--regex PATTERN*
 	Key on what this RE2 pattern captures.
@@ -138,7 +169,7 @@ Interrupting a stream, as with Ctrl-C, prints the counts so far.
 	The sliding window (default 10s).
 
 *--time FIELD*
-	Take times from this field or path (default the wall clock).
+	Take times from this field or path (default the wall clock, or with --log-fields the log's).
 
 *--hold DURATION*
 	Release a key this long after its last offence (default 1m in a ruleset, else one window).
@@ -152,7 +183,7 @@ Interrupting a stream, as with Ctrl-C, prints the counts so far.
 *--force[=GUARD]*
 	Lift a guard; alone, lift all for one change. One of: clock.
 
-*--fields*, *--delimiter*, *--csv*, *--header*, *--path*, *--regex*, *--prefix*, *--weight*, *--error*, *--confidence*, *--memory*
+*--fields*, *--delimiter*, *--csv*, *--header*, *--path*, *--log-fields*, *--log-format*, *--trusted-proxy*, *--regex*, *--prefix*, *--weight*, *--error*, *--confidence*, *--memory*
 	As above.
 ; end generated
 
@@ -165,11 +196,18 @@ in front; JSON has *key*, *count* and *time*, and *key_base64* as for *top*.
 
 Without *--time*, a line counts when it is read. Lines that a server buffers, or
 that queue in a pipe, then arrive together and look like a burst: use *--time*
-whenever the log has times. It reads the common log format, ISO 8601 (UTC if it
-has no zone), and seconds to nanoseconds since 1970. A time that spans two
-blank-separated fields needs only the number of the first. A line may be late by
-one window or five seconds, whichever is more, but at most ten windows. A later
-one may go uncounted.
+whenever the log has times. It reads the times of access logs, of syslog, and of
+nginx's and Apache's error logs, ISO 8601, and seconds to nanoseconds since 1970.
+A time without a zone is UTC, and one without a year is within the last year.
+
+A time that spans several fields needs only the number of the first; if the date
+and the time of day lie apart, give both, as in *--time 1,3*. A time too coarse for
+the window, such as a date alone, would put separate lines into one instant, so its
+line is skipped.
+
+A line may be late by one window or five seconds, whichever is more, but at most
+ten windows. A later one may go uncounted. A leap of the log's clock by more than
+five seconds releases nobody until three lines in a row have made it.
 
 About 14,000 keys are followed at once. Beyond that the lightest are forgotten,
 which can only delay or miss a report; a note at the end says if it mattered.
@@ -187,7 +225,7 @@ unless it was loaded with *xdpgen load --expire*.
 *Behind a proxy, a load balancer or a CDN, the logged address is not the
 packet's.* If the log shows the proxy, the rule blocks the proxy and all its
 users. If it shows the client behind it, the rule matches no packet. Never key
-on X-Forwarded-For, in which a client can name anyone. Protect your own
+on X-Forwarded-For itself, in which a client can name anyone. Protect your own
 addresses with *xdpgen load --allow*.
 
 The guard *clock* refuses to make a ruleset from a file without *--time*, since
@@ -199,7 +237,7 @@ every client would seem to be flooding.
 *-o, --output FILE*
 	Write here (default standard output).
 
-*--fields*, *--delimiter*, *--csv*, *--header*, *--path*, *--regex*, *--prefix*, *--weight*, *--error*, *--confidence*, *--memory*
+*--fields*, *--delimiter*, *--csv*, *--header*, *--path*, *--log-fields*, *--log-format*, *--trusted-proxy*, *--regex*, *--prefix*, *--weight*, *--error*, *--confidence*, *--memory*
 	As above.
 ; end generated
 
@@ -294,10 +332,9 @@ the key, a cut, corrupt or incompatible sketch, or an empty log for a ruleset.
 
 # EXAMPLES
 
-The busiest clients, paths without their queries, and networks by bytes:
+The busiest paths without their queries, and networks by bytes:
 
 ```
-cmsketch top -f 1 access.log
 cmsketch top -f 7 --regex '^[^?]*' access.log
 cmsketch top -f 1 --prefix 24,48 --weight 10 access.log access.log.*.gz
 ```
@@ -325,4 +362,4 @@ tail -F access.log |
 
 # SEE ALSO
 
-*cmsketch*(5), *xdpgen*(1), *fpscan*(1), *edgeutils*(7)
+*cmsketch*(5), *edgeutils-logs*(7), *xdpgen*(1), *fpscan*(1), *edgeutils*(7)

@@ -38,7 +38,46 @@ std::size_t append_escape(std::string& plain, std::string_view text) {
   return known == std::string_view::npos ? 1 : 2;
 }
 
+// CloudFront escapes only these, so any other %XX is the client's own.
+bool is_escaped_by_cloudfront(int byte) {
+  return byte <= ' ' || byte >= 0x7f ||
+         std::string_view(R"(<>"#%{}|\^~[]`')").find(static_cast<char>(byte)) != std::string::npos;
+}
+
+void append_without_hex(std::string& plain, std::string_view text, Escapes escapes) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool marked = text[at] == escape_mark(escapes) && at + 2 < text.size() &&
+                        hex_value(text[at + 1]) >= 0 && hex_value(text[at + 2]) >= 0;
+    const int byte = marked ? 16 * hex_value(text[at + 1]) + hex_value(text[at + 2]) : 0;
+    if (marked && (escapes == Escapes::hash || is_escaped_by_cloudfront(byte))) {
+      plain += static_cast<char>(byte);
+      at += 2;
+    } else {
+      plain += text[at];
+    }
+  }
+}
+
+// IIS does not mark a real "+". Crawlers write one before their address: "(+http", "; +http".
+void append_without_plus(std::string& plain, std::string_view text) {
+  char before = '\0';
+  for (const char c : text) {
+    plain += c == '+' && before != '+' && before != '(' ? ' ' : c;
+    before = c;
+  }
+}
+
 }  // namespace
+
+void append_unescaped(std::string& plain, std::string_view text, Escapes escapes) {
+  switch (escapes) {
+    case Escapes::none: plain += text; break;
+    case Escapes::backslash: append_unescaped(plain, text); break;
+    case Escapes::hash:
+    case Escapes::percent: append_without_hex(plain, text, escapes); break;
+    case Escapes::plus: append_without_plus(plain, text); break;
+  }
+}
 
 void append_unescaped(std::string& plain, std::string_view text) {
   for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\')) {

@@ -23,13 +23,15 @@ void read_cookies(JsonScanner& json, RequestBuilder& builder) {
 LineKind JsonLog::parse(std::string_view line, RequestBuilder& builder) {
   JsonScanner json(line);
   if (!json.enter('{')) return LineKind::malformed;
-  builder.begin(line);
+  builder.begin(line, Escapes::backslash);
   expected_ = 0;
   std::optional<CaddyRequest> caddy;
   bool other_logger = false;
   while (const auto key = json.next_key()) {
     if (*key == "request" && json.enter('{')) {
       caddy = read_caddy_request(json, builder);
+    } else if (*key == "httpRequest" && json.enter('{')) {
+      while (const auto inner = json.next_key()) read_value(*inner, json, builder);
     } else if (*key == "RequestHeaders" && json.enter('{')) {
       read_headers(json, builder);
     } else if (*key == "Cookies" && json.enter('{')) {

@@ -10,7 +10,7 @@
 
 namespace edgeutils::http {
 
-// Reads the JSON lines of nginx, Caddy and Cloudflare Logpush, by the names of their keys.
+// Reads a log of JSON lines by the names of its keys; see bind_json_key.
 class JsonLog {
  public:
   static constexpr std::size_t kMaxKeys = 1024;  // Further distinct keys are ignored.

@@ -1,6 +1,7 @@
 #include "common/http/layout.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/text.h"
 #include "common/http/escapes.h"
@@ -28,7 +29,7 @@ std::string take_word(std::string_view& text, const Location& where) {
 }
 
 // The format's own text, with the escapes of nginx.conf undone.
-std::string format_text(std::string_view given, bool& escaped, const Location& where) {
+std::string format_text(std::string_view given, Escapes& escapes, const Location& where) {
   std::string joined;
   given = trim(given);
   const bool directive = given.starts_with("log_format ") || given.starts_with("log_format\t");
@@ -39,7 +40,7 @@ std::string format_text(std::string_view given, bool& escaped, const Location& w
   for (int index = directive ? 0 : 2; !given.empty() && given[0] != ';'; ++index) {
     const std::string word = take_word(given, where);
     if (index == 2 && word.starts_with("escape=")) {
-      escaped = word != "escape=none";
+      escapes = word == "escape=none" ? Escapes::none : Escapes::backslash;
     } else if (index >= 2) {
       append_unescaped(joined, word);
     }
@@ -79,10 +80,11 @@ std::size_t find_byte(std::string_view text, char wanted, std::size_t from) {
 
 }  // namespace
 
-Layout::Layout(std::string_view format, const Location& where) {
+Layout::Layout(std::string_view format, const Location& where, Escapes escapes)
+    : escapes_(escapes) {
   // "$uri$is_args$args" has no separators, but spells a target.
   const std::string text =
-      replace_all(format_text(format, escaped_, where), "$uri$is_args$args", "$request_uri");
+      replace_all(format_text(format, escapes_, where), "$uri$is_args$args", "$request_uri");
   std::string_view rest = text;
   while (true) {
     const std::size_t dollar = rest.find('$');
@@ -97,54 +99,90 @@ Layout::Layout(std::string_view format, const Location& where) {
   }
 }
 
-void Layout::add_variable(std::string_view name, const Location& where) {
-  Step step{bind_variable(name), {}, 0, false, false};
-  if (name == "time_local") step.blanks = 1;
-  if (name == "request") step.blanks = 2;
-  step.may_be_list = name.starts_with("upstream_") || name.ends_with("forwarded_for");
-  if (!steps_.empty() && steps_.back().after.empty() && name != "request_uri" && name != "uri") {
-    throw Error(where, "nothing separates $" + std::string(name) + " from the variable before it",
-                "replace the two in the format by one unused name, such as $skip");
+Layout Layout::of_w3c(std::string_view directive, char separator) {
+  const bool is_cloudfront = directive.find("x-edge-") != std::string_view::npos;
+  Layout layout(is_cloudfront      ? Escapes::percent
+                : separator == ' ' ? Escapes::plus
+                                   : Escapes::none);
+  std::string_view previous;
+  for (const std::string_view name : split_words(directive.substr(kW3cDirective.size()))) {
+    if (std::exchange(previous, name) == "date" && name == "time") {
+      layout.steps_.back().inner_separators = 1;
+    } else {
+      layout.steps_.push_back(
+          {bind_w3c_field(name), {separator}, is_cloudfront ? End::word : End::quote});
+    }
   }
-  if (!steps_.empty() && steps_.back().after.empty()) steps_.back().before_path = true;
+  if (!layout.steps_.empty()) layout.steps_.back().after.clear();
+  layout.separator_ = separator;
+  layout.is_w3c_ = true;
+  return layout;
+}
+
+void Layout::add_variable(std::string_view name, const Location& where) {
+  Step step{bind_variable(name), {}};
+  if (name == "time_local") step.inner_separators = 1;
+  if (name == "request") step.inner_separators = 2;
+  if (name == "word" || name.ends_with("bytes_sent")) step.end = End::word;
+  if (name == "remote_addr" || name.starts_with("upstream_") || name.ends_with("forwarded_for")) {
+    step.end = End::list;
+  }
+  if (!steps_.empty() && steps_.back().after.empty()) {
+    if (name != "request_uri" && name != "uri") {
+      throw Error(where, "nothing separates $" + std::string(name) + " from the variable before it",
+                  "replace the two in the format by one unused name, such as $skip");
+    }
+    steps_.back().end = End::path;
+  }
+  if (name == "remote_port" && !steps_.empty() && steps_.back().after == ":") {
+    steps_.back().end = End::port;
+    step.end = End::word;
+  }
   steps_.push_back(std::move(step));
 }
 
-std::size_t Layout::value_end(const Step& step, std::string_view text, bool escapes) {
-  if (step.before_path) return text.find('/');
-  const char stop = step.after.empty() ? ' ' : step.after[0];
-  if (step.after.empty() && step.binding.kind == Binding::Kind::header) return text.size();
-  std::size_t blanks = stop == ' ' && !text.starts_with('-') ? step.blanks : 0;
-  for (std::size_t at = find_byte(text, stop, 0); at != std::string_view::npos;
+std::size_t Layout::value_end(const Step& step, std::string_view text, bool backslashes) const {
+  constexpr std::size_t kNone = std::string_view::npos;
+  if (step.end == End::path) return text.find('/');
+  if (step.end == End::port) return text.rfind(':', text.find(' '));
+  const bool last = step.after.empty();
+  const char stop = last ? separator_ : step.after[0];
+  if (last && step.binding.kind == Binding::Kind::header) return text.size();
+  const std::size_t from = step.end == End::quote && text.starts_with('"') ? text.find('"', 1) : 0;
+  std::size_t inner = is_space(stop) && !text.starts_with('-') ? step.inner_separators : 0;
+  for (std::size_t at = find_byte(text, stop, from); at != kNone;
        at = find_byte(text, stop, at + 1)) {
-    if (blanks > 0) {
-      --blanks;
-    } else if (holds_at(text, at, step.after) &&
-               !(escapes && stop == '"' && is_escaped(text, at)) &&
-               !(step.may_be_list && stop == ' ' && at > 0 && text[at - 1] == ',')) {
+    if (inner > 0) {
+      --inner;
+    } else if (stop == '"'
+                   ? backslashes && is_escaped(text, at)
+                   : step.end == End::list && stop == ' ' && at > 0 && text[at - 1] == ',') {
+      continue;
+    } else if (holds_at(text, at, step.after)) {
       return at;
+    } else if (step.end != End::separator && stop == ' ') {
+      return kNone;
     }
   }
-  return step.after.empty() ? text.size() : std::string_view::npos;
+  return last ? text.size() : kNone;
 }
 
-LineKind Layout::parse(std::string_view line, RequestBuilder& builder, Check check) const {
+LineKind Layout::parse(std::string_view& line, RequestBuilder& builder) const {
   if (!holds_at(line, 0, lead_)) return LineKind::malformed;
-  builder.begin(line, escaped_);
-  line.remove_prefix(lead_.size());
+  builder.begin(line, escapes_);
+  std::string_view rest = line.substr(lead_.size());
   for (const Step& step : steps_) {
-    const std::size_t end = value_end(step, line, builder.line_has_escapes());
+    const std::size_t end = value_end(step, rest, builder.line_has_backslashes());
     if (end == std::string_view::npos) return LineKind::malformed;
-    if (step.binding.kind != Binding::Kind::ignored) builder.add(step.binding, line.substr(0, end));
-    line.remove_prefix(end + step.after.size());
+    if (step.binding.kind != Binding::Kind::ignored) {
+      const bool quoted = step.end == End::quote && end > 1 && rest[0] == '"';
+      builder.add(step.binding, quoted ? rest.substr(1, end - 2) : rest.substr(0, end));
+    }
+    rest.remove_prefix(end + step.after.size());
   }
-  if (!line.empty() && !is_space(line[0])) return LineKind::malformed;
-  const LineKind kind = builder.finish();
-  if (kind != LineKind::malformed && check != nullptr && !check(builder.request(), line)) {
-    return LineKind::malformed;
-  }
-  if (kind == LineKind::request) builder.accept();
-  return kind;
+  if (!rest.empty() && !is_space(rest[0])) return LineKind::malformed;
+  line = rest;
+  return builder.finish();
 }
 
 void Layout::cover(RequestBuilder& builder) const {

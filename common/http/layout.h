@@ -10,34 +10,50 @@
 
 namespace edgeutils::http {
 
-// Reads lines written by one nginx log_format. Further values after a blank at the end are ignored.
+// Reads lines written in one format. Further values after a blank at the end are ignored.
 class Layout {
  public:
-  // `format` is the string alone, or the directive as it stands in nginx.conf.
-  Layout(std::string_view format, const Location& where);
+  // `format` is nginx's log_format: the string alone, or the directive as it stands in nginx.conf.
+  // The variable $word stands for any value without a blank.
+  Layout(std::string_view format, const Location& where, Escapes escapes = Escapes::backslash);
+  // From the "#Fields:" line of a W3C extended log, whose values have `separator` between them.
+  static Layout of_w3c(std::string_view directive, char separator);
 
-  // A further test of a line, given what follows the format on it.
-  using Check = bool (*)(const Request& request, std::string_view rest);
-
-  LineKind parse(std::string_view line, RequestBuilder& builder, Check check) const;
+  // On success, `line` becomes what follows the format.
+  LineKind parse(std::string_view& line, RequestBuilder& builder) const;
+  [[nodiscard]] bool is_w3c() const { return is_w3c_; }
   // Records the headers that this format logs.
   void cover(RequestBuilder& builder) const;
 
  private:
+  // Where a value ends.
+  enum class End : std::uint8_t {
+    separator,  // At the first `after` that is not escaped.
+    word,       // At the first byte of `after`; the rest of it must follow.
+    list,       // As a word, but "a, b" is one value.
+    port,       // At the last colon of a word, as in "$remote_addr:$remote_port" for IPv6.
+    path,       // At the first slash, as in "$host$request_uri".
+    quote,      // As a word, unless it starts with a quote; then at the closing one.
+  };
   struct Step {
     Binding binding;
-    std::string after;         // The text up to the next variable.
-    std::size_t blanks = 0;    // That the value holds, if a blank also ends it.
-    bool may_be_list = false;  // "a, b"
-    bool before_path = false;  // As in "$host$request_uri".
+    std::string after;  // The text up to the next variable.
+    End end = End::separator;
+    std::size_t inner_separators = 0;  // The blanks in a time or a request line.
   };
 
+  explicit Layout(Escapes escapes) : escapes_(escapes) {}
   void add_variable(std::string_view name, const Location& where);
-  [[nodiscard]] static std::size_t value_end(const Step& step, std::string_view text, bool escapes);
+  [[nodiscard]] std::size_t value_end(const Step& step, std::string_view text,
+                                      bool backslashes) const;
 
   std::string lead_;
   std::vector<Step> steps_;
-  bool escaped_ = true;
+  Escapes escapes_;
+  bool is_w3c_ = false;
+  char separator_ = ' ';  // Ends the last value.
 };
+
+inline constexpr std::string_view kW3cDirective = "#Fields:";
 
 }  // namespace edgeutils::http

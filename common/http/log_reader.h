@@ -4,35 +4,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "common/http/json_log.h"
-#include "common/http/layout.h"
+#include "common/http/line_parser.h"
 #include "common/http/request.h"
 #include "common/io/line_reader.h"
 
 namespace edgeutils::http {
-
-// Turns the lines of one access log into requests.
-class LineParser {
- public:
-  // `log_format` is nginx's, as a string or as the whole directive. If it is empty, each line may
-  // be in the common or combined format (also led by a virtual host, or followed by more), or JSON.
-  explicit LineParser(std::string_view log_format = {});
-
-  LineKind parse(std::string_view line);
-  [[nodiscard]] const Request& request() const { return builder_.request(); }
-  [[nodiscard]] const Coverage& coverage() const { return builder_.coverage(); }
-
- private:
-  LineKind parse_as(std::size_t layout, std::string_view line);
-
-  bool given_;
-  std::vector<Layout> layouts_;
-  std::optional<std::size_t> current_;
-  JsonLog json_;
-  RequestBuilder builder_;
-};
 
 // Whether `start`, the first few KiB of an input, holds a request in a format that needs no
 // log_format.
@@ -44,7 +21,7 @@ struct LogCounts {
   std::uint64_t malformed = 0;
 };
 
-//   LogReader log(input, log_format);
+//   LogReader log(input, options);
 //   while (const Request* request = log.next()) ...
 //   log.finish();
 class LogReader {
@@ -52,14 +29,17 @@ class LogReader {
   // So many malformed lines with no request before them are an Error: this is no access log.
   static constexpr std::uint64_t kMaxLeadingMalformed = 1000;
 
-  // `input` must outlive the reader. For `log_format`, see LineParser.
-  explicit LogReader(Input& input, std::string_view log_format = {});
+  // `input` must outlive the reader.
+  explicit LogReader(Input& input, const LogOptions& options = {});
+  // For a command that makes no use of the client, so need not hear that it is unknown.
+  LogReader(Input& input, std::string_view log_format);
 
   // Valid until the next call of next() or wait(); null at the end.
   const Request* next();
   // Whether next() can answer without blocking, after waiting at most `timeout`.
   bool wait(Duration timeout);
-  // Warns of malformed lines, and shows the first. A log without any request is an Error.
+  // Warns of malformed lines, and shows the first. A log without any request is an Error,
+  // and so is one in which proxies hide the client of most requests.
   void finish() const;
 
   [[nodiscard]] const Coverage& coverage() const { return parser_.coverage(); }
@@ -70,11 +50,17 @@ class LogReader {
 
  private:
   void read_line();
+  void count_unknown_client();
   [[noreturn]] void refuse() const;
 
   LineReader lines_;
   LineParser parser_;
   LogCounts counts_;
+  bool needs_clients_ = true;
+  std::optional<Error> first_hidden_client_;
+  std::uint64_t hidden_clients_ = 0;
+  std::uint64_t named_clients_ = 0;
+  bool trusts_proxies_;
   bool pending_ = false;
   bool ended_ = false;
   Location first_malformed_at_;

@@ -17,7 +17,7 @@ namespace edgeutils::http {
 
 enum class Field : std::uint8_t {
   time,
-  client,
+  client,  // Without a port. See choose_client.
   method,
   host,     // Without a port.
   scheme,   // "http" or "https"
@@ -37,8 +37,11 @@ enum class Field : std::uint8_t {
   country,  // In the log's own letter case.
   asn,
   bot_score,
+  bytes,                // Of the answer: its body, or all of it if only that is logged.
+  connection,           // A number or name for the connection, unique within one server.
+  connection_requests,  // How many requests the connection has carried, with this one.
 };
-inline constexpr std::size_t kFieldCount = static_cast<std::size_t>(Field::bot_score) + 1;
+inline constexpr std::size_t kFieldCount = static_cast<std::size_t>(Field::connection_requests) + 1;
 
 class FieldSet {
  public:
@@ -73,6 +76,8 @@ struct Request {
   std::array<std::string_view, kFieldCount> texts;
   std::optional<Timestamp> time;
   std::optional<IpAddress> client;  // None for a host name. ::ffff:1.2.3.4 is given as 1.2.3.4.
+  // The client is a proxy or was named by one, so the address is not one to drop packets from.
+  bool proxied = false;
   int status = 0;
   // Every logged header that was sent, also those that have a Field.
   std::vector<Header> headers;

@@ -1,6 +1,7 @@
 #include "common/http/request_builder.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "common/base/text.h"
@@ -23,8 +24,15 @@ bool is_method(std::string_view text) {
   });
 }
 
+bool is_url(std::string_view target) {
+  constexpr std::array<std::string_view, 4> kSchemes = {"http://", "https://", "ws://", "wss://"};
+  return std::ranges::any_of(kSchemes, [&](auto scheme) { return target.starts_with(scheme); });
+}
+
 // JSON may give a number as 1.7e+09.
 std::optional<Timestamp> logged_time(std::string_view text) {
+  // A date without its time of day would put a whole day's requests into one instant.
+  if (text.size() == 10 && text[4] == '-') return std::nullopt;
   if (const std::optional<Timestamp> time = to_timestamp(text)) return time;
   const std::optional<double> number = to_double(text);
   return number ? from_epoch(std::to_string(*number)) : std::nullopt;
@@ -32,24 +40,29 @@ std::optional<Timestamp> logged_time(std::string_view text) {
 
 }  // namespace
 
-void RequestBuilder::begin(std::string_view line, bool undo_escapes) {
+void RequestBuilder::begin(std::string_view line, Escapes escapes) {
   request_.line = line;
   request_.fields = preferred_ = {};
   request_.texts.fill({});
   request_.headers.clear();
-  has_escapes_ = undo_escapes && line.find('\\') != kNowhere;
-  bad_request_line_ = false;
+  escapes_ = line.find(escape_mark(escapes)) == kNowhere ? Escapes::none : escapes;
+  bad_request_line_ = target_is_url_ = false;
   scratch_.clear();
   if (scratch_.capacity() < line.size()) scratch_.reserve(line.size());
   cookies_.clear();
   single_cookies_.clear();
 }
 
-std::string_view RequestBuilder::plain(std::string_view logged) {
+std::string_view RequestBuilder::plain(std::string_view logged, std::optional<Field> field) {
   if (logged.size() == 1 && logged[0] == '-') return {};
-  if (!has_escapes_ || logged.find('\\') == kNowhere) return logged;
+  if (escapes_ == Escapes::none || logged.find(escape_mark(escapes_)) == kNowhere) return logged;
+  // In a URL, a "+" is more likely the client's own.
+  if (escapes_ == Escapes::plus && field != Field::user_agent && field != Field::cookies &&
+      field != Field::forwarded_for) {
+    return logged;
+  }
   const std::size_t start = scratch_.size();
-  append_unescaped(scratch_, logged);
+  append_unescaped(scratch_, logged, escapes_);
   return std::string_view(scratch_).substr(start);
 }
 
@@ -67,8 +80,14 @@ void RequestBuilder::add(const Binding& binding, std::string_view logged) {
       if (binding.field) set(*binding.field, plain(logged), binding.kind == Binding::Kind::field);
       break;
     case Binding::Kind::request_line: split_request_line(plain(logged)); break;
+    case Binding::Kind::url:
+      set(Field::target, plain(logged), true);
+      target_is_url_ = true;
+      break;
     case Binding::Kind::https: set(Field::scheme, logged == "on" ? "https" : "http", false); break;
-    case Binding::Kind::header: set_header(binding.name, binding.field, plain(logged)); break;
+    case Binding::Kind::header:
+      set_header(binding.name, binding.field, plain(logged, binding.field));
+      break;
     case Binding::Kind::cookie: add_cookie(binding.name, logged); break;
   }
 }
@@ -123,6 +142,21 @@ void RequestBuilder::split_request_line(std::string_view text) {
   set(Field::version, versioned ? text.substr(last + 1) : "HTTP/0.9", versioned);
 }
 
+// Splits "https://example.com/path", and gives the path. A client may send such a target to any
+// server, so it stands in for the scheme and the host only in a log that always has them.
+std::string_view RequestBuilder::take_origin(std::string_view url) {
+  const std::size_t colon = url.find(':');
+  const std::size_t host = colon + 3;
+  const std::size_t path = std::min(url.find_first_of("/?", host), url.size());
+  if (target_is_url_ || request_.fields.has(Field::host)) {
+    set(Field::host, url.substr(host, path - host), false);
+  }
+  if (target_is_url_)
+    set(Field::scheme, url[colon - 1] == 's' && colon > 2 ? "https" : "http", false);
+  url.remove_prefix(path);
+  return url.starts_with('/') ? url : target_.assign("/").append(url);
+}
+
 void RequestBuilder::settle_target() {
   std::string_view target = request_[Field::target];
   bool query_known = true;
@@ -134,13 +168,8 @@ void RequestBuilder::settle_target() {
     }
     query_known = request_.fields.has(Field::query) || request_.fields.has(Field::target) ||
                   target.find('?') != kNowhere;
-  } else if (target[0] != '/' &&
-             (target.starts_with("http://") || target.starts_with("https://"))) {
-    const std::size_t host = target.find('/') + 2;  // The absolute form, as sent to a proxy.
-    const std::size_t path = std::min(target.find_first_of("/?", host), target.size());
-    if (request_.fields.has(Field::host)) set(Field::host, target.substr(host, path - host), false);
-    target = target.substr(path);
-    if (!target.starts_with('/')) target = target_.assign("/").append(target);
+  } else if (target[0] != '/' && is_url(target)) {
+    target = take_origin(target);
   }
   const std::size_t mark = target.find('?');
   request_.set(Field::path, target.substr(0, mark));
@@ -167,10 +196,27 @@ std::optional<Timestamp> RequestBuilder::read_time(std::string_view text) {
   return last_time_;
 }
 
+void RequestBuilder::settle_client() {
+  std::optional<std::string_view> hops;
+  if (request_.fields.has(Field::forwarded_for) || coverage_.has(Field::forwarded_for) ||
+      coverage_.all_headers) {
+    hops = request_[Field::forwarded_for];
+  }
+  // A log without the peer, such as Envoy's, has only the header to go by.
+  const bool has_peer = request_.fields.has(Field::client);
+  const Client client =
+      has_peer ? choose_client(request_[Field::client], hops, trusted_proxies_)
+               : choose_client(hops.value_or(""), std::string_view(), trusted_proxies_);
+  if (has_peer || !client.text.empty()) request_.set(Field::client, client.text);
+  request_.client = client.address;
+  request_.proxied = client.proxied;
+}
+
 bool RequestBuilder::settle_typed_fields() {
   request_.time = read_time(request_[Field::time]);
-  request_.client = client_address(request_[Field::client]);
+  settle_client();
   request_.status = 0;
+  if (request_[Field::status] == "-1") request_.set(Field::status, {});  // HAProxy sent none.
   if (request_[Field::status].size() > 3) return false;
   for (const char digit : request_[Field::status]) {
     if (!is_digit(digit)) return false;

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/http/binding.h"
+#include "common/http/escapes.h"
 #include "common/http/request.h"
 
 namespace edgeutils::http {
@@ -18,7 +20,10 @@ enum class LineKind : std::uint8_t {
 // Assembles a Request from the values on one line, in any order, and records the log's Coverage.
 class RequestBuilder {
  public:
-  void begin(std::string_view line, bool undo_escapes = true);
+  explicit RequestBuilder(std::vector<Prefix> trusted_proxies)
+      : trusted_proxies_(std::move(trusted_proxies)) {}
+
+  void begin(std::string_view line, Escapes escapes);
   void add(const Binding& binding, std::string_view logged);
   // A header or cookie under a name that the line itself gives.
   void add_header(std::string_view name, std::string_view logged);
@@ -32,23 +37,28 @@ class RequestBuilder {
   void cover_all_headers();
   void cover_tls(bool used);
 
-  [[nodiscard]] bool line_has_escapes() const { return has_escapes_; }
+  [[nodiscard]] bool line_has_backslashes() const { return escapes_ == Escapes::backslash; }
+  [[nodiscard]] bool trusts_proxies() const { return !trusted_proxies_.empty(); }
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
 
  private:
-  std::string_view plain(std::string_view logged);
+  std::string_view plain(std::string_view logged, std::optional<Field> field = {});
   void set(Field field, std::string_view text, bool preferred);
   void set_header(std::string_view name, std::optional<Field> field, std::string_view value);
   void split_request_line(std::string_view text);
+  std::string_view take_origin(std::string_view url);
   void settle_target();
   std::optional<Timestamp> read_time(std::string_view text);
+  void settle_client();
   bool settle_typed_fields();
 
+  std::vector<Prefix> trusted_proxies_;
   Request request_;
   Coverage coverage_;
   FieldSet preferred_;
-  bool has_escapes_ = false;
+  Escapes escapes_ = Escapes::none;  // None if the line has no escape.
+  bool target_is_url_ = false;
   bool bad_request_line_ = false;
   std::string scratch_;  // Reserved for the whole line in begin(), so that views into it last.
   std::string cookies_;

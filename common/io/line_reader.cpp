@@ -17,7 +17,17 @@ std::optional<std::string_view> LineReader::next() {
   std::string_view line(buffer_.data() + start_, scanned_ - start_);
   start_ = scanned_ = std::min(scanned_ + 1, end_);
   if (line.ends_with('\r')) line.remove_suffix(1);
-  return ++line_number_ == 1 ? without_bom(line) : line;
+  return ++line_number_ == 1 ? checked_first_line(line) : line;
+}
+
+std::string_view LineReader::checked_first_line(std::string_view line) const {
+  const bool is_whole_input =
+      start_ == end_ && (ended_ || input_->file_position() == input_->file_size());
+  if (lone_cr_ == LoneCr::refused && is_whole_input && trim(line).find('\r') != std::string::npos) {
+    throw Error(where(), "the input is one line, since a CR alone does not end a line",
+                "convert it with: tr '\\r' '\\n'");
+  }
+  return without_bom(line);
 }
 
 bool LineReader::wait(Duration timeout) {

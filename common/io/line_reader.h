@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,8 +19,13 @@ class LineReader {
   // This many readable bytes follow every line, for parsers that read ahead in words.
   static constexpr std::size_t kPadding = 64;
 
+  // Some spreadsheets end lines with CR alone, which makes the whole input one line. That is fine
+  // where CR is white space, as in JSON, and must be refused where each line is a record.
+  enum class LoneCr : std::uint8_t { kept, refused };
+
   // `input` must outlive the reader. A longer line than `line_limit` is an Error.
   explicit LineReader(Input& input, std::size_t line_limit = kDefaultLineLimit);
+  LineReader(Input& input, LoneCr lone_cr) : LineReader(input) { lone_cr_ = lone_cr; }
 
   // The next line, valid until the next call of next() or wait(); nothing at the end.
   std::optional<std::string_view> next();
@@ -35,12 +41,14 @@ class LineReader {
   [[nodiscard]] bool terminated() const { return terminated_; }
 
  private:
+  [[nodiscard]] std::string_view checked_first_line(std::string_view line) const;
   bool find_line_end();
   void fill();
   void convert_utf16();
 
   Input* input_;
   std::size_t line_limit_;
+  LoneCr lone_cr_ = LoneCr::kept;
   std::string buffer_;
   std::size_t start_ = 0;    // Of the next line.
   std::size_t scanned_ = 0;  // No newline lies in [start_, scanned_).

@@ -194,6 +194,8 @@ const Derivation& derivation_of(const expr::Field& field) {
   return by_id[field.id];
 }
 
+}  // namespace
+
 bool is_logged(const expr::Field& field, const http::Coverage& coverage) {
   if (field.name.starts_with("http.request.headers") && !coverage.all_headers) return false;
   const Derivation& derivation = derivation_of(field);
@@ -201,8 +203,6 @@ bool is_logged(const expr::Field& field, const http::Coverage& coverage) {
   return derivation.derive != nullptr &&
          std::all_of(derivation.needs.begin(), derivation.needs.end(), recorded);
 }
-
-}  // namespace
 
 Value RequestSubject::fetch(const expr::Field& field) {
   const Derivation& derivation = derivation_of(field);

@@ -27,6 +27,9 @@ class RequestSubject : public expr::Subject {
   const http::Request* request_ = nullptr;
 };
 
+// Whether a log with this coverage records all that `field` is made from.
+bool is_logged(const expr::Field& field, const http::Coverage& coverage);
+
 // What `root` reads that a log with this coverage does not record, as the rule names it; or "".
 std::string first_not_logged(const expr::Node& root, const http::Coverage& coverage);
 

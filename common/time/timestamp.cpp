@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/base/text.h"
 
 namespace edgeutils {
 namespace {
+
+constexpr Duration kSecond = std::chrono::seconds(1);
 
 // Reads a time from left to right. A step that does not fit marks the whole reading as failed.
 class TimeScanner {
@@ -15,6 +19,12 @@ class TimeScanner {
   bool accept(char c) {
     if (rest_.empty() || to_lower(rest_.front()) != to_lower(c)) return false;
     rest_.remove_prefix(1);
+    return true;
+  }
+
+  bool accept(std::string_view text) {
+    if (!rest_.starts_with(text)) return false;
+    rest_.remove_prefix(text.size());
     return true;
   }
 
@@ -46,32 +56,72 @@ class TimeScanner {
     return value;
   }
 
+  // Runs of blanks and tabs count as one, as in "Jan  1".
+  bool blanks() {
+    const std::size_t count = std::min(rest_.find_first_not_of(" \t"), rest_.size());
+    rest_.remove_prefix(count);
+    return count > 0;
+  }
+
+  void skip_weekday() {
+    if (rest_.size() > 4 && rest_[3] == ' ' &&
+        std::string_view("Mon Tue Wed Thu Fri Sat Sun ").find(rest_.substr(0, 4)) != kNone) {
+      rest_.remove_prefix(4);
+    }
+  }
+
+  // Runs `read`, and undoes it if it gives false or fails.
+  template <typename Read>
+  bool attempt(Read read) {
+    const TimeScanner before = *this;
+    if (read() && !failed_) return true;
+    *this = before;
+    return false;
+  }
+
   // The time of day in UTC, from a clock reading and its zone.
   Duration time_of_day() {
     Duration time = std::chrono::hours(number(2, 23));
     expect(':');
     time += std::chrono::minutes(number(2, 59));
+    step_ = std::chrono::minutes(1);
     if (accept(':')) {
       time += std::chrono::seconds(number(2, 60));
+      step_ = rest_.starts_with('.') || rest_.starts_with(',') ? Duration() : kSecond;
       time += Duration(fraction());
     }
-    return time - zone();
-  }
-
-  [[nodiscard]] bool finished() const { return !failed_ && rest_.empty(); }
-
- private:
-  Duration zone() {
-    accept(' ');
-    if (rest_.empty() || accept('Z')) return {};
-    const bool west = accept('-');
-    if (!west) expect('+');
-    Duration offset = std::chrono::hours(number(2, 23));
-    if (accept(':') || at_digit()) offset += std::chrono::minutes(number(2, 59));
-    return west ? -offset : offset;
+    constexpr Duration kHalfDay = std::chrono::hours(12);
+    if (attempt([&] { return accept(" AM") && at_boundary(); })) time %= kHalfDay;
+    if (attempt([&] { return accept(" PM") && at_boundary(); })) time = time % kHalfDay + kHalfDay;
+    Duration offset{};
+    attempt([&] { return read_zone(offset) && at_boundary(); });
+    return time - offset;
   }
 
   [[nodiscard]] bool at_digit() const { return !rest_.empty() && is_digit(rest_.front()); }
+  [[nodiscard]] bool finished() const { return !failed_ && rest_.empty(); }
+  [[nodiscard]] bool at_boundary() const {
+    return !failed_ && (rest_.empty() || std::string_view(" \t\"]").find(rest_[0]) != kNone);
+  }
+  [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
+  [[nodiscard]] Duration step() const { return step_; }
+
+ private:
+  static constexpr std::size_t kNone = std::string_view::npos;
+
+  bool read_zone(Duration& offset) {
+    const bool apart = accept(' ');
+    if (accept('Z') || accept("UTC")) return true;
+    const bool west = accept('-');
+    if (!west) expect('+');
+    Duration size = std::chrono::hours(number(2, 23));
+    const bool has_minutes = accept(':') || at_digit();
+    if (has_minutes) size += std::chrono::minutes(number(2, 59));
+    // In the middle of a line, " -12" is more likely the next field.
+    if (!at_boundary() || (apart && !has_minutes && !rest_.empty())) return false;
+    offset = west ? -size : size;
+    return true;
+  }
 
   int take_digit() {
     const int digit = rest_.front() - '0';
@@ -81,6 +131,7 @@ class TimeScanner {
 
   std::string_view rest_;
   bool failed_ = false;
+  Duration step_ = std::chrono::days(1);
 };
 
 constexpr int kLastYear = 2261;
@@ -91,6 +142,53 @@ std::optional<Timestamp> on_date(int year, int month, int day, Duration time) {
   return std::chrono::sys_days(date) + time;
 }
 
+// 2024-06-20 or 2024/06/20, and the time of day if one follows.
+std::optional<Timestamp> read_year_first(TimeScanner& scanner, char separator) {
+  const int year = scanner.number(4, kLastYear);
+  scanner.expect(separator);
+  const int month = scanner.number(2, 12);
+  scanner.expect(separator);
+  const int day = scanner.number(2, 31);
+  Duration time{};
+  const bool has_time = scanner.attempt([&] {
+    if (!scanner.accept('T') && !scanner.blanks()) return false;
+    time = scanner.time_of_day();
+    return true;
+  });
+  return on_date(year, month, day, has_time ? time : Duration());
+}
+
+std::optional<Timestamp> read_common_log(TimeScanner& scanner) {
+  const int day = scanner.number(2, 31);
+  scanner.expect('/');
+  const int month = scanner.month_name();
+  scanner.expect('/');
+  const int year = scanner.number(4, kLastYear);
+  scanner.expect(':');
+  return on_date(year, month, day, scanner.time_of_day());
+}
+
+// Jun 20 17:47:05, and the year if one follows.
+std::optional<Timestamp> read_month_first(TimeScanner& scanner, bool has_year, Timestamp present) {
+  const int month = scanner.month_name();
+  if (month == 0 || !scanner.blanks()) return std::nullopt;
+  int day = scanner.number(1, 9);
+  if (scanner.at_digit()) day = 10 * day + scanner.number(1, 9);
+  scanner.expect(' ');
+  const Duration time = scanner.time_of_day();
+  if (has_year) {
+    scanner.expect(' ');
+    return on_date(scanner.number(4, kLastYear), month, day, time);
+  }
+  const auto latest = std::chrono::floor<std::chrono::days>(present) + std::chrono::days(2);
+  const int this_year = static_cast<int>(std::chrono::year_month_day(latest).year());
+  for (int year = this_year; year >= this_year - 8; --year) {  // February 29 may be so far back.
+    const std::optional<Timestamp> found = on_date(year, month, day, time);
+    if (found && *found <= latest) return found;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Timestamp wall_clock() { return std::chrono::system_clock::now(); }
@@ -99,28 +197,36 @@ Duration monotonic_clock() { return std::chrono::steady_clock::now().time_since_
 
 std::optional<Timestamp> from_iso8601(std::string_view text) {
   TimeScanner scanner(text);
-  const int year = scanner.number(4, kLastYear);
-  scanner.expect('-');
-  const int month = scanner.number(2, 12);
-  scanner.expect('-');
-  const int day = scanner.number(2, 31);
-  const Duration time =
-      scanner.accept('T') || scanner.accept(' ') ? scanner.time_of_day() : Duration();
-  return scanner.finished() ? on_date(year, month, day, time) : std::nullopt;
+  const std::optional<Timestamp> time = read_year_first(scanner, '-');
+  return scanner.finished() ? time : std::nullopt;
 }
 
 std::optional<Timestamp> from_common_log(std::string_view text) {
   if (text.ends_with(']')) text.remove_suffix(1);
   TimeScanner scanner(text);
   scanner.accept('[');
-  const int day = scanner.number(2, 31);
-  scanner.expect('/');
-  const int month = scanner.month_name();
-  scanner.expect('/');
-  const int year = scanner.number(4, kLastYear);
-  scanner.expect(':');
-  const Duration time = scanner.time_of_day();
-  return scanner.finished() ? on_date(year, month, day, time) : std::nullopt;
+  const std::optional<Timestamp> time = read_common_log(scanner);
+  return scanner.finished() ? time : std::nullopt;
+}
+
+std::optional<LoggedTime> leading_time(std::string_view text, Timestamp present) {
+  TimeScanner scanner(text);
+  scanner.skip_weekday();
+  const std::string_view date = text.substr(text.size() - scanner.bytes_left());
+  if (date.size() < 10) return std::nullopt;
+  std::optional<Timestamp> time;
+  if (!scanner.at_digit()) {
+    time = read_month_first(scanner, date.size() < text.size(), present);
+  } else if (date[2] == '/') {
+    time = read_common_log(scanner);
+  } else if (date[4] == '-' || date[4] == '/') {
+    time = read_year_first(scanner, date[4]);
+  }
+  if (!time || !scanner.at_boundary()) return std::nullopt;
+  // Many writers of ISO 8601 leave out a fraction that happens to be zero.
+  const bool may_be_finer = date[4] == '-' && scanner.step() == kSecond;
+  return LoggedTime{*time, may_be_finer ? Duration() : scanner.step(),
+                    text.size() - scanner.bytes_left()};
 }
 
 std::optional<Timestamp> from_epoch(std::string_view text) {

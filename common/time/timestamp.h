@@ -28,6 +28,19 @@ std::optional<Timestamp> from_epoch(std::string_view text);
 std::optional<Timestamp> to_timestamp(std::string_view text);
 Timestamp parse_timestamp(std::string_view text, const Location& where);
 
+// A time as it stands in a log.
+struct LoggedTime {
+  Timestamp time;
+  Duration step{};         // Between the times that its form can show; 0 if that is not known.
+  std::size_t length = 0;  // Of its text.
+};
+
+// The time at the start of `text`, up to a blank, a tab, a quote, "]" or the end. Besides the first
+// two forms above, this reads 2024/06/20 17:47:05 (nginx's error log), Thu Jun 20 17:47:05.123 2024
+// (Apache's) and Jun 20 17:47:05 (syslog). The last has no year, and takes the latest that does not
+// put it more than two days after `present`.
+std::optional<LoggedTime> leading_time(std::string_view text, Timestamp present);
+
 // 2024-06-20T17:47:05Z, with up to nine digits of the second's fraction.
 std::string format_timestamp(Timestamp time, int fraction_digits = 0);
 

@@ -71,3 +71,28 @@ blocked() {
   run -2 --separate-stderr cmsketch rate -f 1 --over 2 --format ruleset </dev/null
   [ "$output" = "" ]
 }
+
+@test "a date in a column of its own is joined to its time of day, and alone is refused" {
+  printf '2025-01-01\t%s:00:00\t198.51.100.4\n' 10 11 12 13 >log
+  printf '2025-01-01\t14:00:0%s\t203.0.113.9\n' 1 2 3 >>log
+  run -0 cmsketch rate -d '\t' -f 3 --time 1 --over 2 log
+  [ "$output" = $'3\t203.0.113.9' ]
+  run -2 --separate-stderr cmsketch rate -f 2 --time 1 --over 2 <(cut -f 1,3 log)
+  [ "$output" = "" ]
+  contains "$stderr" "skipped 7 lines with a time too coarse for the window"
+}
+
+@test "times from an hour ahead, in the middle or at the end, release nobody" {
+  { requests 3 192.0.2.1 0 && requests 2 192.0.2.9 3500 && requests 1 192.0.2.1 1 && requests 1 192.0.2.8 3500; } >log
+  [ "$(cmsketch rate --log-fields ip.src --over 2 --format ruleset log | blocked)" = "ip.src in {192.0.2.1}" ]
+}
+
+@test "auth.log is counted by its own times, across the end of a year" {
+  printf '%s web1 sshd[812]: Failed password for root from %s port 4 ssh2\n' \
+    'Dec 31 23:00:00' 198.51.100.4 'Dec 31 23:59:58' 203.0.113.9 'Dec 31 23:59:59' 198.51.100.4 \
+    'Jan  1 00:00:01' 203.0.113.9 >auth.log
+  # On one day of the year, these lines seem to be almost a year apart.
+  [[ $(date -u +%m%d) != 1230 ]] || sed -i 's/^Dec 31/Jan 31/; s/^Jan  1/Feb  1/' auth.log
+  run -0 cmsketch rate --regex 'from (\S+) port' --time 1 --over 1 auth.log
+  [ "$output" = $'2\t203.0.113.9' ]
+}

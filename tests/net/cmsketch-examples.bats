@@ -23,7 +23,12 @@ has_noticed_burst() {
   echo '{"request": {"remote_ip": "192.0.2.1"}}' >access.json
   stand_in ssh 'exec "${@:2}"'
   has_worked() { has_noticed_burst "$1"; }
-  hosts=$(seq 30) run_page_examples man/cmsketch.1.scd 4
+  seq -f 'Jan  1 10:30:00 web1 sshd[812]: Failed password for root from 203.0.113.9 port %g ssh2' 6 >auth.log
+  hosts=$(seq 30) run_page_examples man/cmsketch.1.scd 6
+}
+
+@test "edgeutils-logs(7)" {
+  run_page_examples man/edgeutils-logs.7.scd 3
 }
 
 @test "cmsketch --help" {

@@ -1,4 +1,5 @@
 #include "common/cli/command.h"
+#include "common/cli/log_options.h"
 #include "tools/cmsketch/rate/rate.h"
 #include "tools/cmsketch/stored.h"
 #include "tools/cmsketch/top.h"
@@ -14,6 +15,9 @@ void declare_keys(Command& command, KeyOptions& keys) {
   command.flag("--csv", keys.csv, "Read CSV: honour quotes, and take header names as fields");
   command.flag("--header", keys.header, "Take the first line of each file as a header");
   command.option("--path", "LIST", keys.paths, "Read JSON Lines, and key on paths such as a.b");
+  command.option("--log-fields", "LIST", keys.log_fields,
+                 "Read an access log, and key on fields such as ip.src,http.request.uri.path");
+  declare_log_options(command, keys.log);
   command.option("--regex", "PATTERN", keys.regex, "Key on what this RE2 pattern captures");
   command.option("--prefix", "V4,V6", keys.prefix, parse_prefix_lengths,
                  "Group addresses by these prefix lengths, such as 24,48");
@@ -36,8 +40,9 @@ void declare_text_or_json(Command& command, Format& format) {
 
 void refuse_counting_options(const Command& top) {
   for (const char* option :
-       {"--fields", "--delimiter", "--csv", "--header", "--path", "--regex", "--prefix", "--weight",
-        "--error", "--confidence", "--memory", "--every"}) {
+       {"--fields", "--delimiter", "--csv", "--header", "--path", "--log-fields", "--log-format",
+        "--trusted-proxy", "--regex", "--prefix", "--weight", "--error", "--confidence", "--memory",
+        "--every"}) {
     if (top.given(option)) {
       throw Error(option, "a sketch is already counted", "leave this out, or give it to 'build'");
     }
@@ -60,6 +65,8 @@ void declare_top(Command& root, TopOptions& options) {
   declare_size(top, options.size);
   top.inputs(options.paths);
   top.example("cmsketch top -f 1 access.log", "The busiest clients");
+  top.example("cmsketch top --log-fields ip.src,http.request.uri.path access.log",
+              "Who asks for what, in any web server's log");
   top.example("cmsketch top -f 1 --prefix 24,48 --weight 10 access.log.*.gz", "Networks by bytes");
   top.example("tail -F access.log | cmsketch top -f 7 --every 1s", "The busiest paths, live");
 }
@@ -71,7 +78,8 @@ void declare_rate(Command& root, RateOptions& options) {
       .required();
   rate.option("--window", "DURATION", options.window, "The sliding window (default 10s)");
   rate.option("--time", "FIELD", options.keys.time,
-              "Take times from this field or path (default the wall clock)");
+              "Take times from this field or path (default the wall clock, or with --log-fields "
+              "the log's)");
   rate.option("--hold", "DURATION", options.hold,
               "Release a key this long after its last offence (default 1m in a ruleset, else one "
               "window)");

@@ -6,7 +6,7 @@
 #include "common/io/atomic_file.h"
 #include "common/io/output.h"
 #include "common/sketch/hash.h"
-#include "tools/cmsketch/keys/key_reader.h"
+#include "tools/cmsketch/key_reader.h"
 #include "tools/cmsketch/sketch_file.h"
 
 namespace edgeutils::cmsketch {

@@ -8,7 +8,7 @@
 #include "common/process/stop.h"
 #include "common/report/chart.h"
 #include "common/report/table.h"
-#include "tools/cmsketch/keys/key_reader.h"
+#include "tools/cmsketch/key_reader.h"
 #include "tools/cmsketch/sketch_file.h"
 
 namespace edgeutils::cmsketch {

@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/document/delimited.h"
 #include "tools/cmsketch/keys/fields.h"
 #include "tools/cmsketch/keys/splitter.h"
 
@@ -13,7 +14,6 @@ namespace edgeutils::cmsketch {
 namespace {
 
 constexpr std::size_t kMaxLinesAboveHeader = 20;
-constexpr std::size_t kMaxCsvRecord = 1U << 20;
 
 Column parse_column(std::string_view item, const Location& where) {
   if (item.find_first_not_of("0123456789-") != std::string_view::npos) {
@@ -45,12 +45,12 @@ class ColumnSplitter : public Splitter {
   ColumnSplitter(const KeyOptions& options, std::string file)
       : file_(std::move(file)),
         delimiter_(options.delimiter),
-        guess_delimiter_(options.csv && options.delimiter.empty()),
-        csv_(options.csv),
         key_(parse_columns(options.fields, "--fields")),
         weight_(parse_single_column(options.weight, "--weight")),
-        time_(parse_single_column(options.time, "--time")),
+        time_(parse_columns(options.time, "--time")),
         wants_header_(options.header) {
+    if (options.csv)
+      csv_.emplace(file_, document::RowSyntax{.separator = delimiter_, .trim = false});
     for (Column* column : all_columns()) {
       if (column->first != 0) continue;
       wants_header_ = true;
@@ -63,36 +63,35 @@ class ColumnSplitter : public Splitter {
   }
 
   Split split(std::string_view line, Pieces& pieces) override {
-    if (guess_delimiter_ && (delimiter_.empty() || wants_header_) && open_record_.empty()) {
-      if (line.size() == 5 && line.starts_with("sep=")) {  // Excel's way to name it.
-        delimiter_ = line.substr(4);
-        guess_delimiter_ = false;
-        return Split::no_record;
-      }
-      if (trim(line).empty()) return Split::no_record;
-      delimiter_ = guess_delimiter(line);
+    if (const Split cut = csv_ ? cut_csv(line) : cut_plain(line); !cut.is_record || cut.fault) {
+      return cut;
     }
-    if (!cut(line)) return Split::no_record;
     if (wants_header_) {
       read_header();
-      return Split::no_record;
+      return Split::no_record();
     }
     pieces.key.clear();
     if (key_.empty()) pieces.key.push_back(line);
     for (const Column& column : key_) {
-      if (column.first > fields_.size()) return Split::lacks_field;
+      if (column.first > fields_.size()) return Fault::no_field;
       for (std::size_t i = column.first; i <= std::min(column.last, fields_.size()); ++i) {
         pieces.key.push_back(fields_[i - 1]);
       }
     }
-    return pick(weight_, false, pieces.weight) && pick(time_, true, pieces.time)
-               ? Split::done
-               : Split::lacks_field;
+    for (const std::vector<Column>* columns : {&weight_, &time_}) {
+      for (const Column& column : *columns) {
+        if (column.first > fields_.size()) return Fault::no_field;
+      }
+    }
+    if (!weight_.empty()) pieces.weight = fields_[weight_[0].first - 1];
+    if (!time_.empty()) pieces.time = time_text(line);
+    return Split::done();
   }
 
   void append_piece(std::string& key, std::string_view piece, bool first) const override {
-    if (!first) key += delimiter_.empty() ? std::string_view(" ") : delimiter_;
-    if (csv_ && (piece.find(delimiter_) != std::string_view::npos || piece.starts_with('"'))) {
+    const std::string& delimiter = csv_ ? csv_->separator() : delimiter_;
+    if (!first) key += delimiter.empty() ? std::string_view(" ") : delimiter;
+    if (csv_ && (piece.find(delimiter) != std::string_view::npos || piece.starts_with('"'))) {
       key += '"' + replace_all(piece, "\"", "\"\"") + '"';
     } else {
       key += piece;
@@ -100,7 +99,7 @@ class ColumnSplitter : public Splitter {
   }
 
   void finish() override {
-    if (!open_record_.empty()) refuse_open_quote();
+    if (csv_) explaining_open_quotes([&] { csv_->finish(); });
     if (missing_name_) throw Error(*missing_name_);
   }
 
@@ -119,52 +118,52 @@ class ColumnSplitter : public Splitter {
     if (!time_.empty()) limit_ = std::max(limit_, time_[0].first + 1);
   }
 
-  // Fills fields_. False while a quoted field goes on; at its end, `line` becomes the whole record.
-  bool cut(std::string_view& line) {
-    if (!csv_) {
-      if (delimiter_.empty()) {
-        split_at_blanks(line, limit_, fields_);
-      } else {
-        split_at(line, delimiter_, limit_, fields_);
-      }
-      return !line.empty();
+  Split cut_plain(std::string_view line) {
+    if (delimiter_.empty()) {
+      split_at_blanks(line, limit_, fields_);
+    } else {
+      split_at(line, delimiter_, limit_, fields_);
     }
-    if (!open_record_.empty()) {
-      open_record_.append("\n").append(line);
-      if (open_record_.size() > kMaxCsvRecord) refuse_open_quote();
-      // Only this line is read to see if the record ends: all of it each time would be quadratic.
-      record_.assign(1, '"').append(line);
-      if (!split_csv(record_, delimiter_, fields_, scratch_)) return false;
-      record_ = std::exchange(open_record_, {});
-      line = record_;
-    }
-    if (!split_csv(line, delimiter_, fields_, scratch_)) {
-      open_record_ = line;
-      return false;
-    }
-    // Spreadsheets save an empty row as a row of delimiters.
-    return std::any_of(fields_.begin(), fields_.end(), [](auto field) { return !field.empty(); });
+    return line.empty() ? Split::no_record() : Split::done();
   }
 
-  [[noreturn]] void refuse_open_quote() const {
-    throw Error(file_, "a quote is never closed in the record " + quote(open_record_),
-                "repair the file, or use -d in place of --csv to ignore quotes");
+  // At the end of a record of several lines, `line` becomes all of it.
+  Split cut_csv(std::string_view& line) {
+    using Result = document::RowReader::Result;
+    Result result{};
+    explaining_open_quotes([&] { result = csv_->read(line); });
+    if (result == Result::malformed && !wants_header_) return Fault::not_csv;
+    if (result == Result::nothing) return Split::no_record();
+    if (!wants_header_) csv_->keep_separator();
+    line = csv_->text();
+    fields_.clear();
+    for (const document::Cell& cell : csv_->cells()) fields_.push_back(cell.text);
+    return Split::done();
+  }
+
+  template <typename Read>
+  void explaining_open_quotes(Read read) {
+    try {
+      read();
+    } catch (const document::ParseError& error) {
+      throw Error(error.where(), "a quote is never closed in the record " + quote(csv_->text()),
+                  "repair the file, or use -d in place of --csv to ignore quotes");
+    }
   }
 
   void read_header() {
     std::vector<std::string> names;
     for (const std::string_view field : fields_) names.emplace_back(trim(field));
+    // The header of a W3C log starts with a word that names no column.
+    if (!names.empty() && names[0] == "#Fields:") names.erase(names.begin());
+    const document::Header header(file_, names);
     for (Column* column : all_columns()) {
       if (column->name.empty()) continue;
-      auto found = std::find(names.begin(), names.end(), column->name);
-      if (found == names.end()) {
-        found = std::find_if(names.begin(), names.end(), [&](const std::string& name) {
-          return equal_ignoring_case(name, column->name);
-        });
-      }
-      if (found == names.end()) return pass_over_title(column->name, names);
-      column->first = column->last = static_cast<std::size_t>(found - names.begin()) + 1;
+      const std::optional<std::size_t> found = header.find({column->name});
+      if (!found) return pass_over_title(column->name, names);
+      column->first = column->last = *found + 1;
     }
+    if (csv_) csv_->keep_separator();
     wants_header_ = false;
     missing_name_.reset();
     find_limit();
@@ -179,26 +178,28 @@ class ColumnSplitter : public Splitter {
     if (++titles_ > kMaxLinesAboveHeader) throw Error(*missing_name_);
   }
 
-  bool pick(const std::vector<Column>& columns, bool is_time, std::string_view& piece) const {
-    if (columns.empty()) return true;
-    const std::size_t first = columns[0].first;
-    if (first > fields_.size()) return false;
-    piece = fields_[first - 1];
-    std::size_t last = std::min(columns[0].last, fields_.size());
-    // "[17/May/2015:10:05:03 +0000]" and "2024-06-20 17:47:05" are one time in two fields.
-    const bool goes_on = (piece.starts_with('[') && !piece.ends_with(']')) ||
-                         (piece.size() == 10 && piece[4] == '-');
-    if (is_time && goes_on && delimiter_.empty() && last == first) {
-      last = std::min(first + 1, fields_.size());
+  // A time may go on in the fields after its first, as in "Jun 20 17:47:05", or where the date and
+  // the time of day have a column each. Its reader knows where it ends.
+  std::string_view time_text(std::string_view line) {
+    const Column& first = time_[0];
+    if (time_.size() == 1 && !csv_ && trim(delimiter_).empty()) {
+      return line.substr(static_cast<std::size_t>(fields_[first.first - 1].data() - line.data()));
     }
-    if (!csv_) piece = {piece.data(), fields_[last - 1].data() + fields_[last - 1].size()};
-    return true;
+    joined_time_.clear();
+    for (const Column& column : time_) {
+      for (std::size_t i = column.first; i <= std::min(column.last, fields_.size()); ++i) {
+        joined_time_.append(joined_time_.empty() ? "" : " ").append(trim(fields_[i - 1]));
+      }
+    }
+    if (time_.size() == 1 && first.last < fields_.size()) {
+      joined_time_.append("\t").append(fields_[first.last]);
+    }
+    return joined_time_;
   }
 
   std::string file_;
   std::string delimiter_;  // Empty for runs of blanks.
-  bool guess_delimiter_;
-  bool csv_;
+  std::optional<document::RowReader> csv_;
   std::vector<Column> key_;
   std::vector<Column> weight_;
   std::vector<Column> time_;
@@ -208,9 +209,7 @@ class ColumnSplitter : public Splitter {
   std::size_t widest_title_ = 0;
   std::optional<Error> missing_name_;
   Fields fields_;
-  std::string open_record_;
-  std::string record_;
-  std::string scratch_;
+  std::string joined_time_;
 };
 
 }  // namespace

@@ -14,7 +14,8 @@ constexpr std::size_t kShownLineBytes = 200;
 
 std::optional<std::size_t> plain_field(const KeyOptions& options) {
   if (options.csv || options.header || options.prefix ||
-      !(options.delimiter + options.regex + options.paths + options.weight + options.time)
+      !(options.delimiter + options.regex + options.paths + options.log_fields + options.weight +
+        options.time)
            .empty()) {
     return std::nullopt;
   }
@@ -49,13 +50,20 @@ Extractor::Extractor(KeyOptions options) : options_(std::move(options)) {
                                   !options_.delimiter.empty())) {
     throw Error("--path", "JSON has no columns", "leave out -f, -d, --csv and --header");
   }
+  if (options_.log_fields.empty() &&
+      (!options_.log.format.empty() || !options_.log.trusted_proxies.empty())) {
+    throw Error(options_.log.format.empty() ? "--trusted-proxy" : "--log-format",
+                "this is for an access log that is read by field name", "add --log-fields ip.src");
+  }
   if (!options_.regex.empty()) pattern_.emplace(options_.regex);
   begin_file({});
   plain_field_ = plain_field(options_);
 }
 
 void Extractor::begin_file(const std::string& name) {
-  splitter_ = options_.paths.empty() ? column_splitter(options_, name) : json_splitter(options_);
+  splitter_ = !options_.log_fields.empty() ? log_splitter(options_)
+              : !options_.paths.empty()    ? json_splitter(options_)
+                                           : column_splitter(options_, name);
   file_ = name;
   lines_before_ = 0;
 }
@@ -97,9 +105,9 @@ Batch Extractor::extract(std::span<const std::string_view> lines) {
   composed_.clear();
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const Split split = splitter_->split(lines[i], pieces_);
-    if (split == Split::no_record) continue;
-    std::optional<Fault> fault = split == Split::malformed ? Fault::not_json : Fault::no_field;
-    if (split == Split::done) fault = read_numbers(size);
+    if (!split.is_record) continue;
+    std::optional<Fault> fault = split.fault;
+    if (!fault) fault = read_numbers(size);
     if (!fault) fault = compose_key();
     if (fault) {
       skip(*fault, lines, i);
@@ -113,7 +121,7 @@ Batch Extractor::extract(std::span<const std::string_view> lines) {
   lines_before_ += lines.size();
   return {std::span(keys_).first(size),
           std::span(weights_).first(options_.weight.empty() ? 0 : size),
-          std::span(times_).first(options_.time.empty() ? 0 : size)};
+          std::span(times_).first(options_.has_times() ? size : 0)};
 }
 
 std::optional<Fault> Extractor::read_numbers(std::size_t index) {
@@ -123,14 +131,32 @@ std::optional<Fault> Extractor::read_numbers(std::size_t index) {
     if (!weight) return Fault::weight;
     weights_[index] = *weight;
   }
-  if (!options_.time.empty()) {
-    if (pieces_.time != last_time_text_) {
-      last_time_text_ = pieces_.time;
-      last_time_ = to_timestamp(bare(pieces_.time));
-    }
-    if (!last_time_) return Fault::time;
-    times_[index] = *last_time_;
+  return options_.has_times() ? read_time(times_[index]) : std::nullopt;
+}
+
+std::optional<Fault> Extractor::read_time(Timestamp& time) {
+  if (pieces_.parsed_time) {
+    time = *pieces_.parsed_time;
+    return std::nullopt;
   }
+  // Neighbouring lines of an access log mostly have the same time, in brackets.
+  if (!last_time_text_.empty() && pieces_.time.starts_with(last_time_text_)) {
+    time = last_time_;
+    return std::nullopt;
+  }
+  const std::string_view text = bare(pieces_.time);
+  const std::optional<LoggedTime> logged = leading_time(text, present_);
+  if (!logged) {
+    const std::optional<Timestamp> epoch =
+        from_epoch(bare(text.substr(0, text.find_first_of(" \t"))));
+    time = epoch.value_or(Timestamp());
+    return epoch ? std::nullopt : std::optional(Fault::time);
+  }
+  if (options_.window && logged->step > *options_.window) return Fault::coarse_time;
+  time = last_time_ = logged->time;
+  const std::size_t end =
+      static_cast<std::size_t>(text.data() - pieces_.time.data()) + logged->length;
+  last_time_text_ = pieces_.time.substr(0, pieces_.time.substr(end).starts_with(']') ? end + 1 : 0);
   return std::nullopt;
 }
 

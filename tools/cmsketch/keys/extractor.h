@@ -24,9 +24,6 @@ struct Batch {
   std::span<const Timestamp> times;
 };
 
-enum class Fault : std::uint8_t { empty, no_field, not_json, no_match, address, weight, time };
-inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::time) + 1;
-
 // The lines that were not counted for one reason.
 struct Skipped {
   std::uint64_t lines = 0;
@@ -49,6 +46,7 @@ class Extractor {
  private:
   Batch extract_plain(std::span<const std::string_view> lines);
   std::optional<Fault> read_numbers(std::size_t index);
+  std::optional<Fault> read_time(Timestamp& time);
   std::optional<Fault> compose_key();
   void join_pieces(std::string& key, std::size_t from) const;
   void skip(Fault fault, std::span<const std::string_view> lines, std::size_t index);
@@ -64,7 +62,8 @@ class Extractor {
   std::string subject_;
   std::string composed_;
   std::string last_time_text_;
-  std::optional<Timestamp> last_time_;
+  Timestamp last_time_;
+  Timestamp present_ = wall_clock();  // Gives syslog's times their year.
   std::array<std::string_view, Batch::kMaxSize> keys_;
   std::array<std::uint64_t, Batch::kMaxSize> weights_{};
   std::array<Timestamp, Batch::kMaxSize> times_;

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,14 +15,8 @@ using Fields = std::vector<std::string_view>;
 void nth_words(std::span<const std::string_view> lines, std::size_t number,
                std::string_view* words);
 
-// Each of these replaces `fields`; the first two stop after `limit`.
+// Each of these replaces `fields`, and stops after `limit`.
 void split_at_blanks(std::string_view line, std::size_t limit, Fields& fields);
 void split_at(std::string_view line, std::string_view delimiter, std::size_t limit, Fields& fields);
-// RFC 4180. Fields with doubled quotes are copied to `scratch`. False if a quote is still open.
-bool split_csv(std::string_view record, std::string_view delimiter, Fields& fields,
-               std::string& scratch);
-
-// The commonest of , ; tab and | outside quotes.
-std::string guess_delimiter(std::string_view line);
 
 }  // namespace edgeutils::cmsketch

@@ -25,20 +25,20 @@ class JsonSplitter : public Splitter {
 
   Split split(std::string_view line, Pieces& pieces) override {
     line = trim(line);
-    if (line.empty()) return Split::no_record;
-    if (!line.ends_with('}') && !line.ends_with(']')) return Split::malformed;  // Cut.
+    if (line.empty()) return Split::no_record();
+    if (!line.ends_with('}') && !line.ends_with(']')) return Fault::not_json;  // Cut.
     http::JsonScanner json(line);
-    if (json.peek() != '{' && json.peek() != '[') return Split::malformed;
+    if (json.peek() != '{' && json.peek() != '[') return Fault::not_json;
     scratch_.clear();
     if (scratch_.capacity() < line.size()) scratch_.reserve(line.size());  // So that views last.
     missing_ = (std::uint64_t{1} << paths_.size()) - 1;
     walk(json, missing_, 0);
-    if (json.failed()) return Split::malformed;
-    if (missing_ != 0) return Split::lacks_field;
+    if (json.failed()) return Fault::not_json;
+    if (missing_ != 0) return Fault::no_field;
     pieces.key.assign(values_.begin(), values_.begin() + static_cast<std::ptrdiff_t>(key_paths_));
     pieces.weight = values_[weight_];
     pieces.time = values_[time_];
-    return Split::done;
+    return Split::done();
   }
 
  private:

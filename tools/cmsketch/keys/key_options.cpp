@@ -57,6 +57,7 @@ std::string describe_key(const KeyOptions& options) {
   add("-d", options.delimiter);
   add("-f", options.fields);
   add("--path", options.paths);
+  add("--log-fields", options.log_fields);
   add("--regex", options.regex);
   if (options.prefix) add("--prefix", fmt::format("{},{}", options.prefix->v4, options.prefix->v6));
   return words.empty() ? "whole lines" : join(words, " ");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/error.h"
+#include "common/http/line_parser.h"
 
 namespace edgeutils::cmsketch {
 
@@ -17,16 +18,21 @@ struct PrefixLengths {
 
 // How a line becomes a key, a weight and a time. An empty string is an option not given.
 struct KeyOptions {
+  [[nodiscard]] bool has_times() const { return !time.empty() || (window && !log_fields.empty()); }
+
   std::string fields;
   std::string delimiter;
   bool csv = false;
   bool header = false;
   std::string regex;
   std::string paths;
+  std::string log_fields;
+  http::LogOptions log;
   std::optional<PrefixLengths> prefix;
   std::string weight;
   std::string time;
-  bool address_only = false;  // A key of several pieces is an Error.
+  std::optional<Duration> window;  // Of a rate. A time in coarser steps than this is of no use.
+  bool address_only = false;       // A key of several pieces is an Error.
 };
 
 PrefixLengths parse_prefix_lengths(std::string_view text, const Location& where);

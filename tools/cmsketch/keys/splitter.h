@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/base/error.h"
+#include "common/time/timestamp.h"
 #include "tools/cmsketch/keys/key_options.h"
 
 namespace edgeutils::cmsketch {
@@ -15,14 +17,39 @@ namespace edgeutils::cmsketch {
 struct Pieces {
   std::vector<std::string_view> key;
   std::string_view weight;
-  std::string_view time;
+  std::string_view time;                 // May go on with later fields.
+  std::optional<Timestamp> parsed_time;  // In place of `time`, if the splitter has read it.
 };
 
-enum class Split : std::uint8_t {
-  done,
-  lacks_field,
-  malformed,
-  no_record,  // A header, or a line of a record that goes on.
+// Why a line is not counted.
+enum class Fault : std::uint8_t {
+  empty,
+  no_field,
+  not_json,
+  not_csv,
+  not_access_log,
+  no_request,
+  no_client,
+  no_match,
+  address,
+  weight,
+  time,
+  coarse_time,
+};
+inline constexpr std::size_t kFaultCount = static_cast<std::size_t>(Fault::coarse_time) + 1;
+
+struct Split {
+  Split(Fault why) : fault(why) {}
+  static Split done() { return Split(true); }
+  static Split no_record() {
+    return Split(false);
+  }  // A header, or a line of a record that goes on.
+
+  bool is_record = true;
+  std::optional<Fault> fault;
+
+ private:
+  explicit Split(bool record) : is_record(record) {}
 };
 
 // Takes apart the lines of one file, in order.
@@ -41,6 +68,7 @@ class Splitter {
 // These check the options; `file` is for errors.
 std::unique_ptr<Splitter> column_splitter(const KeyOptions& options, const std::string& file);
 std::unique_ptr<Splitter> json_splitter(const KeyOptions& options);
+std::unique_ptr<Splitter> log_splitter(const KeyOptions& options);
 
 inline void Splitter::append_piece(std::string& key, std::string_view piece, bool first) const {
   if (!first) key += ' ';

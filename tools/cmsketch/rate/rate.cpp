@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
-#include "tools/cmsketch/keys/key_reader.h"
+#include "common/time/input_clock.h"
+#include "tools/cmsketch/key_reader.h"
 #include "tools/cmsketch/rate/reporter.h"
 #include "tools/cmsketch/rate/window_counter.h"
 
@@ -18,27 +21,26 @@ constexpr Duration kIdleInterval = std::chrono::milliseconds(100);
 // clock runs on in real time while the stream is silent.
 class RateClock {
  public:
-  explicit RateClock(bool by_log) : by_log_(by_log) {}
+  explicit RateClock(bool by_log) : anchor_(by_log ? Timestamp() : wall_clock()) {}
 
-  // A leap counts only once the next line confirms it: one bad date must not release everyone.
   void see(Timestamp time) {
-    constexpr Duration kLeap = std::chrono::hours(1);
-    if (time - previous_ < kLeap || previous_ == Timestamp()) anchor_ = time;
-    previous_ = time;
+    if (lines_.see(time)) believed_in_batch_ = true;
   }
   void end_batch() {
-    if (by_log_) anchored_at_ = monotonic_clock();
+    if (!std::exchange(believed_in_batch_, false)) return;
+    anchor_ = lines_.now();
+    anchored_at_ = monotonic_clock();
   }
 
-  [[nodiscard]] Timestamp of_last_line() const { return anchor_; }
+  [[nodiscard]] Timestamp of_last_line() const { return lines_.now(); }
   // Monotonic, so that a step of the system's clock cannot squeeze two windows into one.
   [[nodiscard]] Timestamp now() const { return anchor_ + (monotonic_clock() - anchored_at_); }
 
  private:
-  bool by_log_;
-  Timestamp anchor_ = by_log_ ? Timestamp() : wall_clock();
+  InputClock lines_;
+  bool believed_in_batch_ = false;
+  Timestamp anchor_;
   Duration anchored_at_ = monotonic_clock();
-  Timestamp previous_;
 };
 
 void check_rate_options(const RateOptions& options) {
@@ -76,7 +78,8 @@ Exit run_rate(const RateOptions& options) {
     keys.prefix = keys.prefix.value_or(PrefixLengths{});
     keys.address_only = true;
   }
-  const bool by_log = !keys.time.empty();
+  keys.window = options.window;
+  const bool by_log = keys.has_times();
   SizeOptions size = options.size;
   if (!size.memory && !size.error) size.memory = kUsualMemory;
   WindowCounter counter(options.window, options.limit, choose_shape(size));
@@ -102,7 +105,7 @@ Exit run_rate(const RateOptions& options) {
         reporter->offend(batch->keys[i], time, *count);
       }
     }
-    if (!batch->keys.empty()) clock.end_batch();
+    clock.end_batch();
     if (!reader.from_disk()) reporter->keep_alive(batch->keys.empty());
     reader.warn_early();
   }

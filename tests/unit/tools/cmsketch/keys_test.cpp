@@ -2,8 +2,8 @@
 
 #include "common/base/text.h"
 #include "tests/support/testing/testing.h"
+#include "tools/cmsketch/key_reader.h"
 #include "tools/cmsketch/keys/fields.h"
-#include "tools/cmsketch/keys/key_reader.h"
 
 namespace edgeutils::cmsketch {
 namespace {
@@ -92,6 +92,41 @@ std::vector<KeyRow> key_rows() {
        {.fields = "1", .time = "2"},
        "a [17/May/2015:10:05:03 +0200]\nb 2024-06-20 17:47:05\nc 1700000000123456789\nd soon\n",
        "a@08:05:03|b@17:47:05|c@22:13:20|1"},
+      {"the times of syslog and of error logs",
+       {.regex = "from (\\S+)", .time = "1"},
+       "Jan  1 10:30:00 web1 sshd[8]: from a\n2025/01/01 10:30:01 [error] from b\n"
+       "[Wed Jan 01 10:30:02.5 2025] [core:error] from c\n",
+       "a@10:30:00|b@10:30:01|c@10:30:02|0"},
+      {"a column each for the date and the time",
+       {.fields = "3", .csv = true, .time = "1"},
+       "\"2024-06-20\",\"17:47:05\",a\n",
+       "a@17:47:05|0"},
+      {"the same, apart",
+       {.fields = "ip", .csv = true, .time = "date,time"},
+       "Date;IP;Time\n2024-06-20;a;17:47:05\n",
+       "a@17:47:05|0"},
+      {"times too coarse for the window",
+       {.fields = "1", .time = "2", .window = std::chrono::seconds(10)},
+       "a 2024-06-20 x\nb 2024-06-20 17:47\nc 2024-06-20 17:47:05\n",
+       "c@17:47:05|2"},
+      {"the header of a W3C log",
+       {.fields = "c-ip", .header = true},
+       "#Version: 1.0\n#Fields: date c-ip cs-method\n2024-06-20 a GET\n",
+       "a|0"},
+      {"text after a closing quote", {.fields = "1", .csv = true}, "a,1\n\"b\"c,2\n", "a|1"},
+      {"lone CRs", {}, "a\rb\r", "the input is one line, since a CR alone does not end a line"},
+      {"an access log by field name",
+       {.log_fields = "ip.src, http.request.uri.path,http.response.code,http.referer",
+        .weight = "bytes",
+        .window = std::chrono::seconds(10)},
+       R"(web | 192.0.2.1 - - [17/May/2015:10:05:03 +0000] "GET //a?b HTTP/1.1" 200 5 "-" "c")"
+       "\nno log\n",
+       "192.0.2.1 /a 200 -*5@10:05:03|1"},
+      {"a field that is not logged",
+       {.log_fields = "http.host"},
+       R"(192.0.2.1 - - [17/May/2015:10:05:03 +0000] "GET / HTTP/1.1" 200 5)",
+       "1"},
+      {"a misspelt field", {.log_fields = "ip.scr"}, "", "an access log has no field 'ip.scr'"},
   };
 }
 

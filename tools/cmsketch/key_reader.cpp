@@ -1,4 +1,4 @@
-#include "tools/cmsketch/keys/key_reader.h"
+#include "tools/cmsketch/key_reader.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -23,24 +23,29 @@ constexpr std::array<FaultText, kFaultCount> kFaultTexts = {{
     {"without any text", ""},
     {"without the field", "check the field's number or path, and the delimiter"},
     {"without valid JSON", "--path reads one JSON object on each line"},
+    {"with text after a closing quote", "double each quote in a cell, or use -d in place of --csv"},
+    {"in no known format of access log",
+     "edgeutils-logs(7) lists the formats; for another, give nginx's log_format with --log-format"},
+    {"without a request", ""},
+    {"without a client's address",
+     "behind proxies, log X-Forwarded-For and name them all with --trusted-proxy PREFIX"},
     {"without a match for --regex", ""},
     {"without an IP address for a key", "choose the address with -f, --path or --regex"},
     {"without a whole number for --weight", "check the field that --weight names"},
     {"without a readable time",
-     "--time reads the common log format, ISO 8601, and seconds to nanoseconds since 1970"},
+     "--time reads the times of access logs, error logs and syslog, ISO 8601, and seconds to "
+     "nanoseconds since 1970"},
+    {"with a time too coarse for the window",
+     "give the date and the time of day, as in --time 1,3, or a longer --window"},
 }};
 
 // Empty lines and lines that a pattern passes over are no sign of a mistake.
 bool is_mistake(std::size_t fault) { return !kFaultTexts[fault].hint.empty(); }
 
-void check_first_line(std::string_view line, bool terminated, const Location& where) {
+void refuse_sketch(std::string_view line, const Location& where) {
   if (line == kSketchMagic.substr(0, kSketchMagic.find('\r'))) {
     throw Error(where, "this is a sketch, not lines to count",
                 "read it with 'cmsketch top --sketch', or add it up with 'cmsketch merge'");
-  }
-  if (!terminated && line.find('\r') != std::string_view::npos) {
-    warn(where, "the input is one line, since a CR alone does not end a line",
-         "if it should, convert it with: tr '\\r' '\\n'");
   }
 }
 
@@ -71,7 +76,7 @@ KeyReader::KeyReader(std::vector<std::string> paths, const KeyOptions& options)
 std::optional<Batch> KeyReader::next(Duration timeout) {
   if (!lines_ || !input_) {
     if (opened_ == paths_.size()) return std::nullopt;
-    lines_.emplace(input_.emplace(paths_[opened_++]));
+    lines_.emplace(input_.emplace(paths_[opened_++]), LineReader::LoneCr::refused);
     extractor_.begin_file(input_->name());
   }
   if (!from_disk() && !lines_->wait(timeout)) return Batch{};
@@ -81,8 +86,7 @@ std::optional<Batch> KeyReader::next(Duration timeout) {
     lines_.reset();
     return Batch{};
   }
-  if (lines_->line_number() == size)
-    check_first_line(batch_[0], lines_->terminated() || size > 1, input_->name());
+  if (lines_->line_number() == size) refuse_sketch(batch_[0], input_->name());
   if (++batches_ % kBatchesPerProgress == 0) progress_.update(keys_, share_read(*input_));
   const Batch batch = extractor_.extract(std::span(batch_).first(size));
   keys_ += batch.keys.size();
