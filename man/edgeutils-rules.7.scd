@@ -68,13 +68,19 @@ tcp.seq_raw  tcp.ack_raw  tcp.flags
 tcp.flags.fin  .syn  .reset  .push  .ack  .urg  .ecn  .cwr
 udp.srcport  udp.dstport  udp.length
 icmp.type  icmp.code  icmpv6.type  icmpv6.code
-ip  tcp  udp  icmp  icmpv6  tcp.payload  udp.payload  raw bytes
+dns.id  dns.flags  dns.flags.response  .opcode  .rcode
+dns.count.queries  dns.count.answers
+dns.qry.name  dns.qry.name.len  dns.count.labels  dns.qry.class
+dns.qry.type      a number, or "A", "AAAA", "TXT", "ANY"...
+ip  tcp  udp  icmp  icmpv6  dns                      raw bytes
+tcp.options  tcp.payload  udp.payload                raw bytes
 ```
 
 A flag stands alone, or compares with 0 and 1. Raw bytes alone mean "is there".
 They take a slice, as *[*_offset_*:*_length_*]*, *[*_first_*-*_last_*]* or
 *[*_offset_*]*, and *bit_slice(udp, 64, 80)* reads up to 32 bits, here bits 64
 to 79, as a number. Payload runs to the end of the frame, padding included.
+*tcp.options* also compares whole, as in *tcp.options == 02:04:05:b4*.
 
 A later fragment has no ports and no payload. Up to 4 VLAN tags and 6 IPv6
 extension headers hide nothing from a rule. Frames that are not IP, and IPv6
@@ -83,6 +89,23 @@ neighbour discovery, match no rule.
 Packet filters compare a field, a slice or a *bit_slice* with constants, and
 refuse anything else by name. That includes *sip*, *cf.colo.\** and
 *ip.\*.country*, which are valid but are not in the packet.
+
+# DNS
+
+DNS is a UDP packet from or to port 53 that holds a whole DNS header.
+*dns.qry.\** and *dns.count.labels* describe its first question, and are missing if
+the name is cut, compressed or longer than 255 bytes. The name has no final dot,
+the root is "<Root>", and a dot inside a label reads as a zero byte.
+
+Resolvers mix the letter case of the names that they ask for, so use *wildcard* or
+*lower*. A packet filter can test for whole names, and for the last 64 characters
+or fewer:
+
+```
+dns.qry.name wildcard "*.example.com" and not dns.flags.response
+lower(dns.qry.name) in {"example.com" "www.example.com"}
+ends_with(lower(dns.qry.name), ".example.com") and dns.qry.type == "ANY"
+```
 
 # HTTP FIELDS
 

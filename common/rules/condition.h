@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,7 @@
 
 namespace edgeutils::rules {
 
-// A packet expression reduced to three kinds of test, which is all that a back end must know.
+// A packet expression reduced to four kinds of test, which is all that a back end must know.
 // It is only ever asked of IP packets. A test of something that the packet lacks is false.
 struct Condition {
   enum class Kind : std::uint8_t {
@@ -17,17 +18,20 @@ struct Condition {
     any_of,    // With no children: false.
     odd_of,    // xor
     negation,  // Of its one child.
-    // (`field` & `mask`) is in `ranges`. The field is an integer, ip_fragmented, ip_flags_df or
-    // ip_flags_mf; single TCP flags are masks of tcp_flags.
+    // (`field` & `mask`) is in `ranges`. Single TCP flags are masks of tcp_flags, and the fields
+    // of the DNS header are tests of its bytes.
     number,
     // (the big-endian `size` bytes at `offset` of the raw `field`, & `mask`) is in `ranges`.
-    // `size` is 1, 2 or 4.
+    // `size` is 1, 2 or 4. tcp.options and dns become bytes of tcp and udp.payload.
     bytes,
     // ip_src or ip_dst is in set->addresses. `list` names the set if it is a named list.
     address,
+    // dns.qry.name ends with `suffix`, of `size` characters. `ranges` holds 1, as for a flag.
+    name_suffix,
   };
   static constexpr std::uint32_t kNoMask = UINT32_MAX;
 
+  bool operator==(const Condition&) const = default;
   [[nodiscard]] bool is_true() const { return kind == Kind::all_of && children.empty(); }
   [[nodiscard]] bool is_false() const { return kind == Kind::any_of && children.empty(); }
 
@@ -41,6 +45,8 @@ struct Condition {
   std::vector<expr::Range<std::uint32_t>> ranges;
   expr::SharedSet set;
   std::string list;
+  std::string suffix;
+  bool any_case = false;
 };
 
 // The most that a number or bytes test can read, after its mask.
@@ -57,5 +63,20 @@ Condition negation(Condition part);
 Condition with_ranges(Condition test, const std::vector<expr::IntegerRange>& ranges);
 // The values up to largest_value() that `test` does not accept.
 std::vector<expr::IntegerRange> rejected_values(const Condition& test);
+
+// `test` is of a number or of bytes.
+bool accepts(const Condition& test, std::uint32_t unmasked_value);
+
+Condition number_in(PacketField field, const std::vector<expr::IntegerRange>& ranges);
+Condition byte_is_present(PacketField raw, std::int64_t offset);
+// Tests that all hold if the raw field has `bytes` at `offset`.
+std::vector<Condition> bytes_equal(PacketField raw, std::int64_t offset, std::string_view bytes,
+                                   bool any_case = false);
+// A test of a number that has a fixed place, as a test of its header's bytes or a constant.
+Condition as_header_bytes(const Condition& number, int ip_version);
+
+// `condition` rebuilt with each of its tests replaced.
+Condition with_tests(const Condition& condition,
+                     const std::function<Condition(const Condition&)>& replacement);
 
 }  // namespace edgeutils::rules

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "common/rules/field_table.h"
+
 namespace edgeutils::rules {
 namespace {
 
@@ -15,47 +17,35 @@ constexpr auto kProtocolNames = std::to_array<expr::NamedNumber>({
     {"pim", 103}, {"vrrp", 112},  {"l2tp", 115},     {"sctp", 132}, {"udplite", 136},
 });
 
-Field number_field(std::string_view name, std::int64_t max) {
-  return {.name = name, .type = {Scalar::integer}, .max = max};
+constexpr auto kDnsTypeNames = std::to_array<expr::NamedNumber>({
+    {"A", 1},      {"NS", 2},     {"CNAME", 5},  {"SOA", 6},     {"NULL", 10},
+    {"PTR", 12},   {"MX", 15},    {"TXT", 16},   {"AAAA", 28},   {"SRV", 33},
+    {"NAPTR", 35}, {"DS", 43},    {"RRSIG", 46}, {"DNSKEY", 48}, {"SVCB", 64},
+    {"HTTPS", 65}, {"AXFR", 252}, {"ANY", 255},  {"CAA", 257},
+});
+
+Field language_field(const FieldRow& row) {
+  Field field{.name = row.name};
+  switch (row.form) {
+    case Form::address: field.type = {Scalar::address}; break;
+    case Form::flag: field.type = {Scalar::boolean}; break;
+    case Form::bytes:
+    case Form::dns_name: field.type = {Scalar::string}; break;
+    default: field.type = {Scalar::integer}; break;
+  }
+  if (row.is_number()) field.max = row.largest();
+  if (row.field == PacketField::ip_proto) field.names = kProtocolNames;
+  if (row.field == PacketField::dns_qry_type) field.names = kDnsTypeNames;
+  if (row.field == PacketField::ip_src) field.domains = kHttpDomain;
+  field.raw = row.form == Form::bytes;
+  field.hexadecimal = row.form == Form::bits;
+  return field;
 }
 
-}  // namespace
-
 std::vector<Field> packet_field_table() {
-  std::vector<Field> fields{
-      {.name = "ip.src", .type = {Scalar::address}, .domains = kHttpDomain},
-      {.name = "ip.dst", .type = {Scalar::address}},
-      number_field("ip.version", 6),
-      {.name = "ip.proto", .type = {Scalar::integer}, .max = 255, .names = kProtocolNames},
-      number_field("ip.len", 65535 + 40),
-      number_field("ip.hdr_len", 60),
-      number_field("ip.ttl", 255),
-      number_field("ip.id", 65535),
-      number_field("ip.frag_offset", 8191),
-      number_field("ip.opt.type", 255),
-      number_field("tcp.srcport", 65535),
-      number_field("tcp.dstport", 65535),
-      {.name = "tcp.flags", .type = {Scalar::integer}, .max = 255, .hexadecimal = true},
-      number_field("tcp.window_size_value", 65535),
-      number_field("tcp.hdr_len", 60),
-      number_field("tcp.seq_raw", UINT32_MAX),
-      number_field("tcp.ack_raw", UINT32_MAX),
-      number_field("udp.srcport", 65535),
-      number_field("udp.dstport", 65535),
-      number_field("udp.length", 65535),
-      number_field("icmp.type", 255),
-      number_field("icmp.code", 255),
-      number_field("icmpv6.type", 255),
-      number_field("icmpv6.code", 255),
-  };
-  for (const char* name : {"ip.fragmented", "ip.flags.df", "ip.flags.mf", "tcp.flags.fin",
-                           "tcp.flags.syn", "tcp.flags.reset", "tcp.flags.push", "tcp.flags.ack",
-                           "tcp.flags.urg", "tcp.flags.ecn", "tcp.flags.cwr"}) {
-    fields.push_back({.name = name, .type = {Scalar::boolean}, .max = 1});
-  }
-  for (const char* name : {"ip", "tcp", "udp", "icmp", "icmpv6", "tcp.payload", "udp.payload"}) {
-    fields.push_back({.name = name, .type = {Scalar::string}, .raw = true});
-  }
+  std::vector<Field> fields;
+  fields.reserve(kFieldTable.size());
+  for (const FieldRow& row : kFieldTable) fields.push_back(language_field(row));
   // The rest are valid in Magic Firewall, but are not in the packet.
   for (const char* name : {"cf.colo.name", "cf.colo.region", "ip.dst.country"}) {
     fields.push_back({.name = name, .type = {Scalar::string}});
@@ -67,6 +57,8 @@ std::vector<Field> packet_field_table() {
   for (Field& field : fields) field.domains |= kPacketDomain;
   return fields;
 }
+
+}  // namespace
 
 const expr::Scheme& scheme() {
   static const expr::Scheme all = [] {
@@ -91,7 +83,7 @@ const Field& field_of(PacketField field) {
 }
 
 std::optional<PacketField> packet_field(const Field& field) {
-  if (field.id > static_cast<std::uint16_t>(PacketField::udp_payload)) return std::nullopt;
+  if (field.id >= kFieldTable.size()) return std::nullopt;
   return static_cast<PacketField>(field.id);
 }
 

@@ -4,6 +4,8 @@
 #include "common/expr/evaluate.h"
 #include "common/expr/operators.h"
 #include "common/expr/print.h"
+#include "common/rules/field_table.h"
+#include "common/rules/lower_dns.h"
 
 namespace edgeutils::rules {
 namespace {
@@ -75,32 +77,48 @@ Condition window_test(const Window& window, const Ranges& ranges) {
   return any_of(std::move(choices));
 }
 
-Condition byte_is_present(PacketField field, std::int64_t offset) {
-  return window_test({field, offset, 1, 0xff}, {{0, 0xff}});
-}
-
-Condition bytes_equal(PacketField field, std::int64_t offset, std::string_view bytes) {
-  std::vector<Condition> parts;
-  while (!bytes.empty()) {
-    const std::int64_t size = bytes.size() == 3 ? 2 : std::min<std::int64_t>(4, std::ssize(bytes));
-    const std::int64_t value = expr::big_endian(bytes.substr(0, size));
-    parts.push_back(window_test({field, offset, size, -1}, {{value, value}}));
-    offset += size;
-    bytes.remove_prefix(size);
-  }
-  return all_of(std::move(parts));
+// tcp.options and dns are bytes of TCP and of UDP's payload, which only some packets have.
+// `comparison` tests one run of bytes, and is false for a packet without the last of them.
+Condition in_plain_headers(const Condition& comparison) {
+  Condition required = constant(true);
+  std::int64_t end = 0;
+  Condition moved = with_tests(comparison, [&](Condition test) {
+    if (test.field == PacketField::dns) {
+      test.field = PacketField::udp_payload;
+      required = is_dns();
+    } else if (test.field == PacketField::tcp_options) {
+      test.offset += row_of(test.field).place.offset;
+      test.field = PacketField::tcp;
+      end = std::max<std::int64_t>(end, test.offset + test.size);
+      required = number_in(PacketField::tcp_hdr_len, {{end, kBeyond32Bits}});
+    }
+    return test;
+  });
+  return all_of({std::move(required), std::move(moved)});
 }
 
 Condition number_test(PacketField field, std::int64_t mask, Ranges ranges) {
-  if (field >= PacketField::tcp_flags_fin) {
-    mask = 1 << (static_cast<int>(field) - static_cast<int>(PacketField::tcp_flags_fin));
-    const bool set = expr::ValueSet{ranges}.contains(1);
-    ranges = {{set ? mask : 0, set ? mask : 0}};
-    field = PacketField::tcp_flags;
+  if (const auto bits = bits_holding(field)) {
+    mask = row_of(field).place.mask;
+    const std::int64_t value = expr::ValueSet{ranges}.contains(1) ? mask : 0;
+    ranges = {{value, value}};
+    field = *bits;
   }
-  return with_ranges(
+  const Condition test = with_ranges(
       {.kind = Condition::Kind::number, .field = field, .mask = static_cast<std::uint32_t>(mask)},
       ranges);
+  const bool of_dns_header = !test.is_false() && row_of(field).header == Header::dns;
+  return of_dns_header ? as_header_bytes(test, 4) : test;
+}
+
+// Nothing unless `text` is dns.qry.name, alone or inside lower() or upper().
+std::optional<LetterCase> as_dns_name(const Node& text) {
+  const bool changed = text.op == Op::call && (text.text == "lower" || text.text == "upper");
+  if ((changed ? text.children[0] : text).field != &field_of(PacketField::dns_qry_name)) {
+    return std::nullopt;
+  }
+  if (!changed) return LetterCase::kept;
+  return text.text == "lower" ? LetterCase::lower : LetterCase::upper;
 }
 
 Condition presence_test(PacketField field) {
@@ -134,24 +152,29 @@ class Lowering {
   [[nodiscard]] Condition condition(const Node& node) const {
     switch (node.op) {
       case Op::literal: return constant(node.number != 0);
-      case Op::field: return number_test(field(node), -1, {{1, 1}});
-      case Op::present: return presence_test(field(node.children[0]));
       case Op::negation: return negation(condition(node.children[0]));
       case Op::all_of: return all_of(conditions(node.children));
       case Op::any_of: return any_of(conditions(node.children));
       case Op::odd_of: return odd_of(conditions(node.children));
-      default: break;
+      default: return in_plain_headers(comparison(node));
     }
+  }
+
+ private:
+  [[nodiscard]] Condition comparison(const Node& node) const {
+    if (node.op == Op::field) return number_test(field(node), -1, {{1, 1}});
+    if (node.op == Op::present) return presence_test(field(node.children[0]));
     if (const Node* foreign = first_unreadable_in_packets(node)) refuse_field(*foreign);
+    if (node.children.empty()) refuse(node);
+    const Node& subject = node.children[0];
+    if (const auto letters = as_dns_name(subject)) return name_test(node, *letters);
     const bool with_constant = expr::is_ordering(node.op) && node.children[1].op == Op::literal;
     if (!with_constant && node.op != Op::in) refuse(node);
-    const Node& subject = node.children[0];
     if (subject.type.is(expr::Scalar::address)) return address_test(node);
     if (subject.type.is(expr::Scalar::string)) return slice_test(node);
     return integer_test(subject, -1, accepted_values(node));
   }
 
- private:
   [[nodiscard]] std::vector<Condition> conditions(const std::vector<Node>& nodes) const {
     std::vector<Condition> parts;
     parts.reserve(nodes.size());
@@ -184,20 +207,88 @@ class Lowering {
                        ranges);
   }
 
+  // The texts that ==, != or `in` compares with.
+  [[nodiscard]] std::vector<std::string> compared_texts(const Node& node) const {
+    if (node.op == Op::in) return node.set->strings;
+    if (node.op != Op::equal && node.op != Op::not_equal) refuse(node);
+    return {node.children[1].text};
+  }
+
   [[nodiscard]] Condition slice_test(const Node& node) const {
     const Node& slice = node.children[0];
-    const bool equality = node.op == Op::equal || node.op == Op::not_equal;
-    if (slice.op != Op::slice || (!equality && node.op != Op::in)) refuse(node);
+    if (slice.field == &field_of(PacketField::tcp_options)) return options_test(node);
+    if (slice.op != Op::slice) refuse(node);
     const PacketField raw = field(slice.children[0]);
     std::vector<Condition> choices;
-    for (const std::string& bytes :
-         equality ? std::vector{node.children[1].text} : node.set->strings) {
-      if (std::ssize(bytes) == slice.length)
-        choices.push_back(bytes_equal(raw, slice.number, bytes));
+    for (const std::string& bytes : compared_texts(node)) {
+      if (std::ssize(bytes) == slice.length) {
+        choices.push_back(all_of(bytes_equal(raw, slice.number, bytes)));
+      }
     }
     Condition equal = any_of(std::move(choices));
     if (node.op != Op::not_equal) return equal;
     return all_of({byte_is_present(raw, slice.number + slice.length - 1), negation(equal)});
+  }
+
+  // Unlike a payload, the options have a length that the header states, and so compare whole.
+  [[nodiscard]] Condition options_test(const Node& node) const {
+    const std::int64_t start = row_of(PacketField::tcp_options).place.offset;
+    std::vector<Condition> choices;
+    for (const std::string& bytes : compared_texts(node)) {
+      if (bytes.empty()) continue;
+      const std::int64_t end = start + std::ssize(bytes);
+      choices.push_back(all_of({number_in(PacketField::tcp_hdr_len, {{end, end}}),
+                                all_of(bytes_equal(PacketField::tcp, start, bytes))}));
+    }
+    Condition equal = any_of(std::move(choices));
+    if (node.op != Op::not_equal) return equal;
+    return all_of({byte_is_present(PacketField::tcp_options, 0), negation(equal)});
+  }
+
+  [[nodiscard]] Condition name_test(const Node& node, LetterCase letters) const {
+    if (node.op != Op::in && node.children.back().op != Op::literal) refuse_name_test(node);
+    if (node.op == Op::call && node.text == "ends_with") {
+      return suffix_test(node, node.children[1].text, letters);
+    }
+    if (node.wildcard) {
+      const std::vector<std::string>& pieces = node.wildcard->pieces();
+      if (node.op == Op::wildcard) letters = LetterCase::ignored;
+      if (pieces.size() == 1) return dns_name_is(checked_name(node, pieces[0]), letters);
+      if (pieces.size() > 2 || !pieces[0].empty()) refuse_name_test(node);
+      return suffix_test(node, pieces[1], letters);
+    }
+    if (node.op != Op::in && node.op != Op::equal && node.op != Op::not_equal) {
+      refuse_name_test(node);
+    }
+    std::vector<Condition> choices;
+    for (const std::string& name : compared_texts(node)) {
+      choices.push_back(dns_name_is(checked_name(node, name), letters));
+    }
+    Condition equal = any_of(std::move(choices));
+    return node.op == Op::not_equal ? all_of({has_dns_name(), negation(equal)}) : equal;
+  }
+
+  [[nodiscard]] Condition suffix_test(const Node& node, const std::string& suffix,
+                                      LetterCase letters) const {
+    if (suffix.size() > kLongestNameSuffix) {
+      throw Error(where_,
+                  "a packet filter compares at most " + std::to_string(kLongestNameSuffix) +
+                      " characters at the end of a DNS name",
+                  "name the zone above this one", excerpt(node));
+    }
+    return dns_name_ends_with(checked_name(node, suffix), letters);
+  }
+
+  [[nodiscard]] std::string_view checked_name(const Node& node, std::string_view name) const {
+    if (name.ends_with('.')) {
+      throw Error(where_, "dns.qry.name never ends with a dot",
+                  R"(leave the last dot out; the root is "<Root>")", excerpt(node));
+    }
+    if (name.find('\0') != std::string_view::npos) {
+      throw Error(where_, "a packet filter cannot compare a DNS name with a zero byte",
+                  "name the zone above that label", excerpt(node));
+    }
+    return name;
   }
 
   [[nodiscard]] Condition address_test(const Node& node) const {
@@ -219,9 +310,15 @@ class Lowering {
     return *known;
   }
 
-  [[noreturn]] void refuse(const Node& node) const {
-    throw Error(where_, "a packet filter cannot evaluate " + quote(expr::print(node)),
-                "compare a field, a slice or a bit_slice with a constant or a set", excerpt(node));
+  [[noreturn]] void refuse(
+      const Node& node,
+      const char* hint = "compare a field, a slice or a bit_slice with a constant or a set") const {
+    throw Error(where_, "a packet filter cannot evaluate " + quote(expr::print(node)), hint,
+                excerpt(node));
+  }
+
+  [[noreturn]] void refuse_name_test(const Node& node) const {
+    refuse(node, R"(compare whole names, or name a zone: dns.qry.name wildcard "*.example.com")");
   }
 
   [[noreturn]] void refuse_field(const Node& node) const {
@@ -250,11 +347,12 @@ std::vector<KeyPart> lower_characteristics(const Rule& rule) {
   for (const Node& node : rule.ratelimit->characteristics) {
     const bool prefix = node.op == Op::call && (node.text == "cidr" || node.text == "cidr6");
     const expr::Field* field = (prefix ? node.children[0] : node).field;
-    if (field == nullptr || field->raw || !packet_field(*field)) {
+    const auto known = field == nullptr ? std::nullopt : packet_field(*field);
+    if (!known || field->type.is(expr::Scalar::string) || row_of(*known).header == Header::dns) {
       throw Error(rule.where, "packets cannot be counted per " + quote(expr::print(node)),
                   "use an address, a number such as a port, or cidr(ip.src, 24, 48)");
     }
-    KeyPart& part = parts.emplace_back(KeyPart{*packet_field(*field)});
+    KeyPart& part = parts.emplace_back(KeyPart{*known});
     if (prefix) part.v6_bits = static_cast<int>(node.children.back().number);
     if (node.children.size() == 3) part.v4_bits = static_cast<int>(node.children[1].number);
   }
@@ -265,8 +363,9 @@ void require_packet_action(const Rule& rule) {
   const auto refuse = [&](const std::string& what, const std::string& hint) {
     throw Error(rule.where, "rule " + quote(rule.id) + ": a packet filter has no " + what, hint);
   };
-  if (rule.action != Action::block && rule.action != Action::skip && rule.action != Action::log) {
-    refuse("action " + quote(rule.action_name), "use block, skip or log");
+  if (rule.action != Action::block && rule.action != Action::skip && rule.action != Action::log &&
+      rule.action_name != "challenge") {
+    refuse("action " + quote(rule.action_name), "use block, challenge, skip or log");
   }
   const document::Value* parameters = rule.source.find("action_parameters");
   if (rule.action == Action::skip && parameters != nullptr && parameters->size() > 0 &&

@@ -22,8 +22,8 @@ struct KeyPart {
 // Empty for one count overall. The rule must have a rate limit.
 std::vector<KeyPart> lower_characteristics(const Rule& rule);
 
-// That the action is block, skip or log, and that no option needs HTTP. It leaves the match and
-// mitigation_timeout to the caller.
+// That the action is block, challenge, skip or log, and that no option needs HTTP. It leaves the
+// match and mitigation_timeout to the caller.
 void require_packet_action(const Rule& rule);
 
 }  // namespace edgeutils::rules

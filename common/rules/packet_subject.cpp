@@ -1,6 +1,7 @@
 #include "common/rules/packet_subject.h"
 
 #include "common/expr/evaluate.h"
+#include "common/packet/dns.h"
 #include "common/packet/ethernet.h"
 
 namespace edgeutils::rules {
@@ -37,6 +38,37 @@ std::optional<std::uint32_t> tcp_number(const View& view, PacketField field) {
   return (view.tcp_flags() >> bit) & 1U;
 }
 
+std::optional<std::uint32_t> question_number(packet::Bytes message, PacketField field) {
+  const auto question = packet::dns_question(message);
+  if (!question) return std::nullopt;
+  const auto word_after_name = [&](std::size_t at) -> std::optional<std::uint32_t> {
+    if (question->rest.size() < at + 2) return std::nullopt;
+    return packet::load_be16(&question->rest[at]);
+  };
+  switch (field) {
+    case PacketField::dns_qry_name_len: return question->text_length();
+    case PacketField::dns_count_labels: return question->labels;
+    case PacketField::dns_qry_type: return word_after_name(0);
+    case PacketField::dns_qry_class: return word_after_name(2);
+    default: return std::nullopt;
+  }
+}
+
+std::optional<std::uint32_t> dns_number(packet::Bytes message, PacketField field) {
+  if (message.empty()) return std::nullopt;
+  const std::uint32_t flags = packet::load_be16(&message[2]);
+  switch (field) {
+    case PacketField::dns_id: return packet::load_be16(message.data());
+    case PacketField::dns_flags: return flags;
+    case PacketField::dns_flags_response: return flags >> 15;
+    case PacketField::dns_flags_opcode: return flags >> 11 & 15;
+    case PacketField::dns_flags_rcode: return flags & 15;
+    case PacketField::dns_count_queries: return packet::load_be16(&message[4]);
+    case PacketField::dns_count_answers: return packet::load_be16(&message[6]);
+    default: return question_number(message, field);
+  }
+}
+
 std::optional<std::uint32_t> transport_number(const View& view, PacketField field) {
   switch (view.transport) {
     case Transport::tcp: return tcp_number(view, field);
@@ -44,7 +76,7 @@ std::optional<std::uint32_t> transport_number(const View& view, PacketField fiel
       if (field == PacketField::udp_srcport) return view.source_port();
       if (field == PacketField::udp_dstport) return view.destination_port();
       if (field == PacketField::udp_length) return view.udp_length();
-      break;
+      return dns_number(packet::dns_message(view), field);
     case Transport::icmp:
       if (field == PacketField::icmp_type) return view.icmp_type();
       if (field == PacketField::icmp_code) return view.icmp_code();
@@ -56,6 +88,12 @@ std::optional<std::uint32_t> transport_number(const View& view, PacketField fiel
     case Transport::none: break;
   }
   return std::nullopt;
+}
+
+packet::Bytes tcp_options(const View& view) {
+  if (view.transport != Transport::tcp || view.tcp_header_length() <= 20) return {};
+  const packet::Bytes segment = view.transport_bytes();
+  return segment.first(std::min<std::size_t>(segment.size(), view.tcp_header_length())).subspan(20);
 }
 
 packet::Bytes packet_bytes(const View& view, PacketField field) {
@@ -70,6 +108,8 @@ packet::Bytes packet_bytes(const View& view, PacketField field) {
     case PacketField::udp: return of(Transport::udp, view.transport_bytes());
     case PacketField::icmp: return of(Transport::icmp, view.transport_bytes());
     case PacketField::icmpv6: return of(Transport::icmpv6, view.transport_bytes());
+    case PacketField::dns: return packet::dns_message(view);
+    case PacketField::tcp_options: return tcp_options(view);
     case PacketField::tcp_payload: return of(Transport::tcp, view.payload());
     default: return of(Transport::udp, view.payload());
   }
@@ -117,6 +157,10 @@ bool PacketSubject::matches(const Match& match) {
 expr::Value PacketSubject::fetch(const expr::Field& field) {
   const auto which = packet_field(field);
   if (!which || !view_.is_ip()) return {};
+  if (which == PacketField::dns_qry_name) {
+    const auto question = packet::dns_question(packet::dns_message(view_));
+    return question ? arena().keep_text(question->text()) : expr::Value();
+  }
   if (field.raw || field.type.is(expr::Scalar::address)) {
     const packet::Bytes bytes = packet_bytes(view_, *which);
     return bytes.empty() ? expr::Value() : expr::Value::of_bytes(bytes);

@@ -21,6 +21,30 @@ dropped_by_c() {
   agree pcap 100 dropped_by_tcpdump
 }
 
+@test "tcpdump's optimiser, which is on by default, does not break a test of a DNS name" {
+  xdpgen-emit-case pcap 3
+  local expression
+  for expression in 'dns.qry.name wildcard "*.example.com"' 'dns.qry.type == "A"'; do
+    block "$expression"
+    dropped_by_tcpdump >expected
+    [ -s expected ]
+    tcpdump -enqtr - -F filter <traffic.pcap | cut -d ' ' -f 1 | diff expected -
+  done
+}
+
+@test "every target leaves a challenge out, says so, and keeps the other rules" {
+  local target
+  for target in pcap c nft iptables flowspec nginx; do
+    block 'ip.src == 192.0.2.1'
+    xdpgen emit "$target" rules.json >without
+    jq -c '.rules += [{id: "syn", action: "challenge", expression: "ip.src == 192.0.2.2",
+      ratelimit: {characteristics: [], period: 1, requests_per_period: 9}}]' rules.json >both.json
+    run -0 --separate-stderr xdpgen emit "$target" both.json
+    [ "$output" = "$(<without)" ]
+    contains "$stderr" "warning: rule 'syn' is left out: this target cannot challenge"
+  done
+}
+
 @test "the filter reads as a person would write it" {
   block 'ip.dst == 203.0.113.7 and ip.proto == "udp" and ip.len == 1240'
   run -0 xdpgen emit pcap rules.json

@@ -22,14 +22,6 @@ std::vector<Range> overlap(const std::vector<Range>& a, const std::vector<Range>
   return both;
 }
 
-// `test` is of a number or of bytes.
-inline bool accepts(const rules::Condition& test, std::uint32_t unmasked_value) {
-  const std::uint32_t value = unmasked_value & test.mask;
-  return std::any_of(test.ranges.begin(), test.ranges.end(), [&](const auto& range) {
-    return range.first <= value && value <= range.last;
-  });
-}
-
 // The bits of an address's 32-bit word that a prefix covers. Word 0 is the most significant.
 constexpr std::uint32_t word_mask(int prefix_length, int word) {
   return static_cast<std::uint32_t>(0xffffffff00000000U >>

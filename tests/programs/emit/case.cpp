@@ -27,9 +27,12 @@ bool can_express(const std::string& target, const rules::Ruleset& ruleset) {
 }
 
 Exit write_case(const std::string& target, std::uint64_t seed) {
-  testing::RuleGenerator generator(
-      seed,
-      {.vlans = target == "c", .extension_headers = target != "pcap", .damage = target == "c"});
+  testing::RuleGenerator generator(seed, {.vlans = target == "c",
+                                          .extension_headers = target != "pcap",
+                                          .damage = target == "c",
+                                          .dns_labels = target == "c"      ? 127
+                                                        : target == "pcap" ? 4
+                                                                           : 0});
   std::vector<rules::Ruleset> rulesets;
   std::string documents;
   for (const char* name : {"a", "b"}) {

@@ -26,6 +26,7 @@ std::string RuleGenerator::ruleset(const std::string& name, int rules, int depth
 }
 
 std::string RuleGenerator::comparison() {
+  if (features_.slices && features_.dns && one_in(8)) return dns_comparison();
   if (features_.slices && one_in(4)) return slice_comparison();
   if (features_.rare_fields && one_in(4)) return rare_comparison();
   switch (random_() % 9) {
@@ -90,8 +91,9 @@ std::string RuleGenerator::slice_comparison() {
     }
     case 2: return number_comparison("ip.opt.type", {1, 7, 148});
     default:
-      return pick(
-          {"udp[2:2] == 00:35", "tcp[13] == 02", "ip[8] == 40", "icmp[4:4] != 00:00:00:00"});
+      return pick({"udp[2:2] == 00:35", "tcp[13] == 02", "ip[8] == 40", "icmp[4:4] != 00:00:00:00",
+                   "tcp.options", "tcp.options == 02:04:05:b4", "tcp.options[0:2] == 01:01",
+                   "tcp.options[4] & 0x01"});
   }
 }
 
@@ -111,6 +113,48 @@ std::string RuleGenerator::rare_comparison() {
   }
 }
 
+std::string RuleGenerator::dns_comparison() {
+  if (features_.dns_labels == 0 || one_in(3)) {
+    return pick({"dns", "dns.id == 0x1700", "dns.flags & 0x8100 == 0x0100", "dns.flags.response",
+                 "dns.flags.opcode in {0 5}", "dns.flags.rcode > 2", "dns.count.queries == 1",
+                 "dns.count.answers != 0", "dns[12] == 03", R"(dns.qry.name == "www.example.com")",
+                 R"(lower(dns.qry.name) in {"example.com" "<root>" "Example.com"})"});
+  }
+  if (one_in(2)) {
+    return number_comparison(
+        pick({"dns.qry.type", "dns.qry.class", "dns.qry.name.len", "dns.count.labels"}),
+        {0, 1, 3, 15, 123});
+  }
+  return pick({R"(dns.qry.name wildcard "*.example.COM")",
+               R"(ends_with(dns.qry.name, "ample.com"))",
+               R"(ends_with(lower(dns.qry.name), "example.com"))",
+               R"(ends_with(upper(dns.qry.name), ".COM"))", R"(dns.qry.name strict wildcard "*t>")",
+               R"(dns.qry.name != "example.com")"});
+}
+
+ByteVector RuleGenerator::dns_message() {
+  ByteVector bytes =
+      hex_bytes(pick({"1700 0100 0001 0000 0000 0000", "1700 0100 0001 0000 0000 0000",
+                      "0001 a983 0002 0001 0000 0000", "1700 0100 0000 0000 0000 0000"}));
+  const auto add_label = [&](std::string_view label) {
+    bytes.push_back(static_cast<std::uint8_t>(label.size()));
+    bytes.insert(bytes.end(), label.begin(), label.end());
+  };
+  // With the zone, 121 labels of one character make the longest name.
+  const int more =
+      std::clamp(pick({0, 0, 1, 1, 2, 121, 122}), 0, std::max(features_.dns_labels - 2, 0));
+  for (int i = 0; i < more; ++i) add_label(more > 2 ? "a" : pick({"www", "www", "a.b", "x"}));
+  if (!one_in(8)) {
+    add_label(pick(
+        {"example", "example", "example", "eXample", "badexample", "a.example", "a\7example"}));
+    add_label(pick({"com", "com", "com", "COM", "org"}));
+  }
+  const ByteVector end = hex_bytes(
+      pick({"00 0001 0001", "00 007b 0003", "00 000f 0001 00", "00 0001", "00", "c00c 0001 0001"}));
+  bytes.insert(bytes.end(), end.begin(), end.end());
+  return bytes;
+}
+
 IpAddress RuleGenerator::any_address(bool v6) {
   if (!v6) return address(pick({"192.0.2.1", "192.0.2.200", "203.0.113.7", "203.0.113.8"}));
   return address(pick({"2001:db8::1", "2001:db8::9", "2001:db8:0:0:8000::", "2001:db9::1"}));
@@ -128,12 +172,17 @@ PacketSpec RuleGenerator::spec() {
   spec.tcp_acknowledgement = pick({0U, 0x80000001U});
   spec.tcp_window = pick({16, 65535});
   spec.tcp_options = ByteVector(pick({0, 0, 4, 12}), 1);
+  if (one_in(8)) spec.tcp_options = hex_bytes("020405b4");
   spec.icmp_type = pick({0, 3, 8, 135});
   spec.icmp_code = pick({0, 3});
   spec.ip_id = pick({0, 54321});
   spec.dont_fragment = one_in(2);
   spec.payload = hex_bytes(pick({"1700032aff0001", "1700032aff0002", "ff00ffff", "0035003500"}));
   spec.payload.resize(pick({0, 1, 3, 4, 7, 8, 20, 100}));
+  if (features_.dns && spec.protocol == 17 && one_in(2)) {
+    spec.payload = dns_message();
+    if (one_in(2)) spec.destination_port = 53;
+  }
   if (!v6 && one_in(5)) spec.ip_options = {pick<std::uint8_t>({1, 148}), 4, 0, 0};
   if ((!v6 || features_.extension_headers) && one_in(4)) {
     spec.fragment_offset = pick({0, 1, 185});

@@ -16,6 +16,8 @@ struct RuleFeatures {
   bool damage = true;             // Cut frames, and random bytes in headers.
   bool slices = true;             // Also bit_slice and ip.opt.type.
   bool rare_fields = true;        // Those that BGP flowspec and ip6tables lack, and masks.
+  bool dns = true;                // The header's fields, and whole names.
+  int dns_labels = 127;  // The most in a name whose end a rule must find; 0 for no such rule.
 };
 
 // Random packet expressions, and Ethernet frames drawn from the same few values so that they often
@@ -43,6 +45,8 @@ class RuleGenerator {
   std::string address_comparison();
   std::string slice_comparison();
   std::string rare_comparison();
+  std::string dns_comparison();
+  ByteVector dns_message();
   IpAddress any_address(bool v6);
   PacketSpec spec();
 

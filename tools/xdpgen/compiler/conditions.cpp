@@ -5,6 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/packet/bytes.h"
+#include "common/rules/lower_dns.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -16,7 +17,8 @@ constexpr std::size_t kMostComparisons = 8;
 constexpr int kDeepestParity = 12;  // The verifier follows each combination of the open ones.
 
 bool fills_its_slot(PacketField field) {
-  return field == PacketField::tcp_seq_raw || field == PacketField::tcp_ack_raw;
+  const rules::FieldRow& row = rules::row_of(field);
+  return row.is_number() && row.place.width == 4;
 }
 
 Words words_of(const IpAddress& address) {
@@ -62,7 +64,12 @@ void want_field(PacketField field, SlotSet& wanted) {
   const auto want = [&](Slot slot) { wanted.set(static_cast<std::size_t>(slot)); };
   want(place_of(field).slot);
   if (field == PacketField::ip_src || field == PacketField::ip_dst) want(Slot::version);
-  if (fills_its_slot(field)) want(Slot::tcp_flags);
+  if (fills_its_slot(field)) want(Slot::source_port);
+  if (rules::row_of(field).header != rules::Header::dns_question) return;
+  for (const Slot slot : {Slot::source_port, Slot::destination_port, Slot::payload_at,
+                          Slot::name_dots, place_of(PacketField::dns_qry_name_len).slot}) {
+    want(slot);
+  }
 }
 
 void want_fields(const Condition& condition, SlotSet& wanted) {
@@ -82,6 +89,7 @@ void ConditionWriter::write(const Condition& condition, Label yes, Label no) {
     }
     case Condition::Kind::number: return write_number(condition, yes, no);
     case Condition::Kind::bytes: return write_bytes(condition, yes, no);
+    case Condition::Kind::name_suffix: return write_name_suffix(condition, yes, no);
     case Condition::Kind::address: break;
   }
   const bool has_ipv6 = !of_family(*condition.set, true).empty();
@@ -133,8 +141,9 @@ void ConditionWriter::write_number(const Condition& test, Label yes, Label no) {
   std::uint32_t mask = test.mask | ~kValueBits;
   if (fills_its_slot(test.field)) {
     mask = test.mask;
-    code_.load(r1, memory_of(Slot::tcp_flags));
-    code_.jump_if32(r1, BPF_JEQ, kAbsent, no);
+    code_.load(r1, memory_of(Slot::source_port));
+    code_.alu32(BPF_XOR, r1, place_of(rules::bytes_of(rules::row_of(test.field).header)).tag);
+    code_.jump_if32(r1, BPF_JGT, kValueBits, no);
   }
   code_.load(r1, memory_of(place.slot));
   if (place.tag != 0) code_.alu32(BPF_XOR, r1, place.tag);
@@ -150,16 +159,48 @@ void ConditionWriter::write_bytes(const Condition& test, Label yes, Label no) {
   code_.load(r1, memory_of(place.slot));
   if (place.tag != 0) code_.alu32(BPF_XOR, r1, place.tag);
   code_.jump_if(r1, BPF_JGT, latest_start, no);
-  code_.load(r0, memory_of(Slot::context));
-  code_.load(r2, {r0, offsetof(xdp_md, data), 4});
-  code_.load(r3, {r0, offsetof(xdp_md, data_end), 4});
-  code_.add(r2, r1);
-  code_.add(r2, end);
-  code_.jump_if(r2, BPF_JGT, r3, no);
+  point_past(end, no);
   const int size = static_cast<int>(test.size);
   code_.load_big_endian(r1, {r2, -size, size});
   if (test.mask != Condition::kNoMask) code_.alu32(BPF_AND, r1, test.mask);
   write_ranges(test, yes, no);
+}
+
+void ConditionWriter::write_name_suffix(const Condition& test, Label yes, Label no) {
+  const FieldPlace length = place_of(PacketField::dns_qry_name_len);
+  code_.load(r1, memory_of(length.slot));
+  code_.alu32(BPF_XOR, r1, length.tag);
+  code_.alu32(BPF_SUB, r1, test.size);
+  code_.jump_if(r1, BPF_JGT, packet::kLongestDnsName, no);
+  code_.load(r2, memory_of(Slot::name_dots));
+  code_.set64(r3, rules::suffix_dots(test));
+  code_.alu(BPF_XOR, r2, r3);
+  code_.alu(BPF_LSH, r2, 64 - test.size);
+  code_.jump_if(r2, BPF_JNE, 0, no);
+
+  // The name's text starts after the header and the first label's length.
+  const int start = packet::kDnsHeaderSize + 1;
+  code_.load(r0, memory_of(Slot::payload_at));
+  code_.alu(BPF_AND, r0, kHeaderOffsetBits);
+  code_.add(r1, r0);
+  point_past(start + test.size + 1, no);
+  for (const Condition& word : rules::suffix_bytes(test)) {
+    const int from_end = static_cast<int>(word.offset) - static_cast<int>(test.size + 1);
+    code_.load_big_endian(r1, {r2, from_end, static_cast<int>(word.size)});
+    if (word.mask != Condition::kNoMask) code_.alu32(BPF_AND, r1, word.mask);
+    code_.jump_if32(r1, BPF_JNE, word.ranges.front().first, no);
+  }
+  code_.jump(yes);
+}
+
+// Points r2 at the frame's offset r1 + `distance`, if the frame's first buffer reaches that far.
+void ConditionWriter::point_past(std::int64_t distance, Label too_short) {
+  code_.load(r0, memory_of(Slot::context));
+  code_.load(r2, {r0, offsetof(xdp_md, data), 4});
+  code_.load(r3, {r0, offsetof(xdp_md, data_end), 4});
+  code_.add(r2, r1);
+  code_.add(r2, distance);
+  code_.jump_if(r2, BPF_JGT, r3, too_short);
 }
 
 void ConditionWriter::write_ranges(const Condition& test, Label yes, Label no) {

@@ -30,6 +30,8 @@ class ConditionWriter {
   void write_parity(const rules::Condition& parity, Label yes, Label no);
   void write_number(const rules::Condition& test, Label yes, Label no);
   void write_bytes(const rules::Condition& test, Label yes, Label no);
+  void write_name_suffix(const rules::Condition& test, Label yes, Label no);
+  void point_past(std::int64_t distance, Label too_short);
   void write_ranges(const rules::Condition& test, Label yes, Label no);
   void write_address(const rules::Condition& test, bool ipv6, Label yes, Label no);
   void write_comparisons(const std::vector<WordRange>& ranges, int words, Label yes, Label no);

@@ -9,12 +9,39 @@
 #include <bitset>
 #include <cstdint>
 
-#include "common/rules/fields.h"
+#include "common/rules/field_table.h"
 #include "tools/xdpgen/compiler/assembler.h"
 
 namespace edgeutils::xdpgen {
 
 inline constexpr std::size_t kRulesPerIndex = 1024;
+
+// Fields that the parser or most rules need have a slot by name. The others get theirs from
+// the field table, in its order: see place_of().
+inline constexpr int kNamedIpFields = 5;
+inline constexpr int kNamedTransportFields = 2;
+
+// Fields of 32 bits have no room for a tag, and so have a slot each, as those of IP do.
+constexpr bool shares_its_slot(const rules::FieldRow& row) {
+  return rules::protocol_with(row.field) && row.place.width < 4;
+}
+
+constexpr bool has_slot(const rules::FieldRow& row) {
+  return row.form == rules::Form::address ||
+         (row.is_number() && row.header != rules::Header::dns && !rules::bits_holding(row.field));
+}
+
+// How many fields before `end` in the table have a slot that `protocol` shares, or for no protocol,
+// a slot of their own.
+constexpr int count_slots(std::optional<std::uint8_t> protocol,
+                          std::size_t end = rules::kFieldTable.size()) {
+  return static_cast<int>(std::count_if(
+      rules::kFieldTable.begin(), rules::kFieldTable.begin() + end,
+      [&](const rules::FieldRow& row) {
+        return has_slot(row) &&
+               protocol == (shares_its_slot(row) ? rules::protocol_with(row.field) : std::nullopt);
+      }));
+}
 
 // The stack, from the top. The verifier copies all of it, as deep as it is used, at every branch,
 // so what most rules need comes first. A slot takes 8 bytes and, unless it says otherwise, holds 32
@@ -31,35 +58,32 @@ enum class Slot : std::uint8_t {
   source,            // Four words, of which IPv4 uses the last.
   destination = source + 4,
   candidates = destination + 4,  // 64 bits each.
-  ttl = candidates + kRulesPerIndex / 64,
-  tcp_flags,
-  ip_header_length,
-  ip_id,
-  fragment_offset,
-  option_type,
-  fragmented,
-  dont_fragment,
-  more_fragments,
-  window,  // Or UDP length.
-  tcp_header_length,
-  tcp_sequence,
-  tcp_acknowledgement,
-  ip_at,  // This and the next two are offsets in the frame.
-  transport_at,
+  transport_at =
+      candidates + kRulesPerIndex / 64,  // This and the next two are offsets in the frame.
   payload_at,
+  ip_at,
+  shared_fields,
+  own_fields = shared_fields - kNamedTransportFields +
+               std::max(count_slots(packet::kProtocolTcp), count_slots(packet::kProtocolUdp)),
+  // 64 bits: where the last characters of dns.qry.name are dots, as in rules::suffix_dots().
+  name_dots = own_fields + count_slots(std::nullopt) - kNamedIpFields,
   count,  // A tcpdump filter's memory lies below.
 };
 
 using SlotSet = std::bitset<static_cast<std::size_t>(Slot::count)>;
 
 inline constexpr std::uint32_t kAbsent = UINT32_MAX;
-inline constexpr std::uint32_t kValueBits = 0x1ffff;  // Of all but TCP's two 32-bit numbers.
+inline constexpr std::uint32_t kValueBits = 0x1ffff;  // Of all but fields of 32 bits.
+// Six of the longest IPv6 extension headers end well within these bits of an offset.
+inline constexpr std::uint32_t kHeaderOffsetBits = 0x3fff;
 
 struct FieldPlace {
   Slot slot;
-  std::uint32_t tag = 0;  // Added to the value, above kValueBits.
-  int protocol = -1;      // The one that a packet must have, to have the field.
+  std::uint32_t tag = 0;                 // Added to the value, above kValueBits.
+  int protocol = -1;                     // The one that a packet must have, to have the field.
+  std::uint32_t mask = rules::kAllBits;  // The bit of tcp.flags, for a single flag.
 };
+// Not for the fields that lowering turns into tests of other fields' bytes.
 FieldPlace place_of(rules::PacketField field);
 
 constexpr int offset_of(Slot slot, int word = 0) {
@@ -68,7 +92,7 @@ constexpr int offset_of(Slot slot, int word = 0) {
 
 constexpr Memory memory_of(Slot slot, int word = 0) {
   const int at = offset_of(slot, word);
-  const bool wide = slot == Slot::context || slot == Slot::candidates;
+  const bool wide = slot == Slot::context || slot == Slot::candidates || slot == Slot::name_dots;
   return wide ? Memory{Register::stack, at, 8} : Memory{Register::stack, at + 4, 4};
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/packet/bytes.h"
+#include "common/rules/lower_dns.h"
 #include "tools/xdpgen/emit/backends.h"
 #include "tools/xdpgen/emit/c_filter.h"
 #include "tools/xdpgen/emit/c_runtime.h"
@@ -22,38 +23,74 @@ std::string c_joined(const Expressions& parts, std::string_view connective) {
   return parts.size() == 1 ? parts.front() : '(' + join(parts, connective) + ')';
 }
 
+std::string c_name(PacketField field) { return replace_all(rules::row_of(field).name, ".", "_"); }
+
+// `bytes` is an expression for the bytes at a place of the row.
+std::string c_value(const rules::FieldRow& row, const rules::Place& place, std::string bytes) {
+  if (place.mask != rules::kAllBits) bytes = fmt::format("({} & {:#x})", bytes, place.mask);
+  if (row.form == rules::Form::flag) return bytes + " != 0";
+  if (place.shift() != 0) bytes = fmt::format("({} >> {})", bytes, place.shift());
+  if (place.unit != 1) bytes += fmt::format(" * {}", place.unit);
+  return place.plus == 0 ? bytes : fmt::format("{} + {}", bytes, place.plus);
+}
+
+// The members of `struct packet`, and the macros with which the parser fills them.
+std::string c_field_macros() {
+  using rules::Header;
+  const auto is_member = [](const rules::FieldRow& row) {
+    return row.is_number() && !rules::bits_holding(row.field) && row.header != Header::dns;
+  };
+  const auto macro = [&](std::string_view name, int version,
+                         std::initializer_list<Header> headers) {
+    std::string text = fmt::format("\n#define KEEP_{}_FIELDS(header)", name);
+    for (const rules::FieldRow& row : rules::kFieldTable) {
+      const rules::Place& place = row.place_in(version);
+      if (!is_member(row) || place.is_computed() || std::ranges::count(headers, row.header) == 0)
+        continue;
+      const std::string bytes = fmt::format("be{}(header + {})", 8 * place.width, place.offset);
+      text += fmt::format(
+          " \\\n  p->{} = {};", c_name(row.field),
+          place.is_constant() ? std::to_string(place.plus) : c_value(row, place, bytes));
+    }
+    return text + '\n';
+  };
+  std::string members = "\n#define FIELDS";
+  for (const rules::FieldRow& row : rules::kFieldTable) {
+    if (is_member(row)) members += fmt::format(" \\\n  u32 {};", c_name(row.field));
+  }
+  return members + '\n' + macro("IPV4", 4, {Header::ip, Header::ipv4}) +
+         macro("IPV6", 6, {Header::ip}) + macro("TCP", 4, {Header::tcp}) +
+         macro("UDP", 4, {Header::udp}) + macro("ICMP", 4, {Header::icmp}) +
+         macro("ICMPV6", 6, {Header::icmpv6});
+}
+
+// Whether the field is read from the frame when a rule asks, and is -1 if the frame ends before it.
+bool is_read_late(PacketField field) {
+  const rules::FieldRow& row = rules::row_of(field);
+  return row.header == rules::Header::ipv4_options ||
+         (row.header == rules::Header::dns_question && !row.place.is_computed());
+}
+
 std::string c_member(PacketField field) {
-  const std::string_view name = rules::field_of(field).name;
-  if (field >= PacketField::tcp_flags_fin) {
-    return fmt::format("(p->flags >> {} & 1)",
-                       static_cast<int>(field) - static_cast<int>(PacketField::tcp_flags_fin));
+  const rules::FieldRow& row = rules::row_of(field);
+  if (const auto bits = rules::bits_holding(field)) {
+    return '(' + c_value(row, row.place, c_member(*bits)) + ')';
   }
-  switch (field) {
-    case PacketField::tcp_window_size_value: return "p->window";
-    case PacketField::tcp_hdr_len: return "p->tcp_hdr_len";
-    case PacketField::tcp_seq_raw: return "p->seq";
-    case PacketField::tcp_ack_raw: return "p->ack";
-    case PacketField::udp_length: return "p->udp_length";
-    case PacketField::icmp_type:
-    case PacketField::icmpv6_type: return "p->srcport";
-    case PacketField::icmp_code:
-    case PacketField::icmpv6_code: return "p->dstport";
-    case PacketField::ip_opt_type: return "read_bytes(p, p->ip_offset + 20, 1)";
-    default: return fmt::format("p->{}", name.substr(name.rfind('.') + 1));
-  }
+  if (!is_read_late(field)) return "p->" + c_name(field);
+  return fmt::format("read_bytes(p, p->{} + {}, {})",
+                     row.header == rules::Header::dns_question ? "name_end" : "ip_offset",
+                     row.place.offset, row.place.width);
 }
 
 // What must hold for a packet to have the field.
 Expressions c_presence(PacketField field) {
-  if (protocol_with(field)) {
-    return {"p->transport == " + to_upper(split(rules::field_of(field).name, '.').front())};
-  }
-  switch (field) {
-    case PacketField::ip_opt_type: return {"p->version == 4", "p->hdr_len > 20"};
-    case PacketField::ip_id:
-    case PacketField::ip_flags_df:
-    case PacketField::ip_flags_mf: return {"p->version == 4"};
-    default: return {};
+  const rules::Header header = rules::row_of(field).header;
+  switch (header) {
+    case rules::Header::ip: return {};
+    case rules::Header::ipv4: return {"p->ip_version == 4"};
+    case rules::Header::ipv4_options: return {"p->ip_version == 4", "p->ip_hdr_len > 20"};
+    case rules::Header::dns_question: return {"p->name_end != 0"};
+    default: return {"p->transport == " + to_upper(c_name(rules::bytes_of(header)))};
   }
 }
 
@@ -91,12 +128,25 @@ std::string c_bytes_test(const Condition& test) {
   return c_joined(parts, " && ");
 }
 
+std::string c_suffix_test(const Condition& test) {
+  Expressions parts = c_presence(test.field);
+  parts.push_back(fmt::format("p->dns_qry_name_len >= {}", test.size));
+  parts.push_back(fmt::format("(p->name_dots & {:#x}ULL) == {:#x}ULL",
+                              UINT64_MAX >> (64 - test.size), rules::suffix_dots(test)));
+  for (const Condition& word : rules::suffix_bytes(test)) {
+    parts.push_back(c_in_ranges(
+        fmt::format("read_bytes(p, p->name_end - {}, {})", test.size + 1 - word.offset, word.size),
+        word, true));
+  }
+  return c_joined(parts, " && ");
+}
+
 std::uint32_t address_word(const IpAddress& address, int word) {
   return packet::load_be32(&address.bytes[4 * word]);
 }
 
 std::string c_in_prefix(const std::string& address, const Prefix& prefix) {
-  Expressions words{fmt::format("p->version == {}", prefix.address.is_v6 ? 6 : 4)};
+  Expressions words{fmt::format("p->ip_version == {}", prefix.address.is_v6 ? 6 : 4)};
   for (int word = 0; 32 * word < prefix.length; ++word) {
     const std::uint32_t mask = word_mask(prefix.length, word);
     std::string value = fmt::format("{}[{}]", address, word);
@@ -127,8 +177,12 @@ class CProgram {
       calls += fmt::format("  if ({} == XDP_DROP) return XDP_DROP;\n",
                            add_functions("Ruleset " + stage.name, stage.steps));
     }
-    std::string text(kCPrelude);
+    std::string text = std::string(kCOpening) + c_field_macros() + std::string(kCParser);
     if (reads_bytes_) text += kCReadBytes;
+    if (reads_names_) {
+      text += kCParseQuestion;
+      calls.insert(0, "  parse_question(&packet);\n");
+    }
     if (!tables_.empty()) text += kCSearchTable;
     if (limits_rates_) text += kCRateLimit;
     return text + fmt::format(R"(
@@ -210,8 +264,12 @@ RULES int {}(const struct packet *p) {{
       default: break;
     }
     size_ += (1 + condition.ranges.size()) * kComparisonSize;
-    if (condition.kind == Condition::Kind::bytes || condition.field == PacketField::ip_opt_type) {
-      reads_bytes_ = true;
+    note_use_of(condition.field);
+    if (condition.kind == Condition::Kind::name_suffix) {
+      size_ += (condition.size / 4 + 2) * kReadSize;
+      return c_suffix_test(condition);
+    }
+    if (condition.kind == Condition::Kind::bytes || is_read_late(condition.field)) {
       size_ += kReadSize;
       return c_bytes_test(condition);
     }
@@ -226,7 +284,7 @@ RULES int {}(const struct packet *p) {{
     Expressions choices;
     for (const int version : {4, 6}) {
       const Condition part = for_version(test, version);
-      if (part.is_true()) choices.push_back(fmt::format("p->version == {}", version));
+      if (part.is_true()) choices.push_back(fmt::format("p->ip_version == {}", version));
       if (!part.set) continue;
       const std::size_t words = version == 4 ? 1 : 4;
       if (part.set->addresses.size() <= kMostInline &&
@@ -241,7 +299,7 @@ RULES int {}(const struct packet *p) {{
       std::string& arguments = tables_[{test.set.get(), version}];
       if (arguments.empty()) arguments = add_table(part.set->addresses);
       choices.push_back(
-          fmt::format("(p->version == {} && in_table({}, {}))", version, address, arguments));
+          fmt::format("(p->ip_version == {} && in_table({}, {}))", version, address, arguments));
     }
     return c_joined(choices, " || ");
   }
@@ -283,11 +341,11 @@ RULES int {}(const struct packet *p) {{
     std::string key = "0";
     for (const rules::KeyPart& part : step.key) {
       for (const std::string& needed : c_presence(part.field)) tests.push_back(needed);
-      reads_bytes_ = reads_bytes_ || part.field == PacketField::ip_opt_type;
+      note_use_of(part.field);
       const bool is_address = part.field <= PacketField::ip_dst;
       if (!is_address) key = fmt::format("mix({}, {})", key, c_member(part.field));
       for (int word = 0; is_address && word < 4; ++word) {
-        key = fmt::format("mix({}, {}[{}] & (p->version == 4 ? {:#x} : {:#x}))", key,
+        key = fmt::format("mix({}, {}[{}] & (p->ip_version == 4 ? {:#x} : {:#x}))", key,
                           c_member(part.field), word, word_mask(part.v4_bits, word),
                           word_mask(part.v6_bits, word));
       }
@@ -300,6 +358,13 @@ RULES int {}(const struct packet *p) {{
                                 limit.period.count()));
   }
 
+  void note_use_of(PacketField field) {
+    const rules::FieldRow& row = rules::row_of(field);
+    reads_names_ = reads_names_ || row.header == rules::Header::dns_question;
+    reads_bytes_ =
+        reads_bytes_ || reads_names_ || row.form == rules::Form::bytes || is_read_late(field);
+  }
+
   std::string next_name(std::string_view kind) { return fmt::format("{}_{}", kind, ++names_); }
 
   std::string definitions_;
@@ -309,6 +374,7 @@ RULES int {}(const struct packet *p) {{
   int counters_ = 0;
   std::size_t size_ = 0;  // Of the rules so far.
   bool reads_bytes_ = false;
+  bool reads_names_ = false;
   bool limits_rates_ = false;
 };
 

@@ -5,9 +5,9 @@
 namespace edgeutils::xdpgen::emit {
 
 static_assert(packet::kMaxVlanTags == 4 && packet::kMaxExtensionHeaders == 6,
-              "kCPrelude says so too");
+              "kCOpening says so too");
 
-const std::string_view kCPrelude = R"(/* An XDP program written by xdpgen. It needs no header files:
+const std::string_view kCOpening = R"(/* An XDP program written by xdpgen. It needs no header files:
  *   clang -O2 -target bpf -c rules.c -o rules.o
  *   ip link set dev eth0 xdp object rules.o section xdp
  */
@@ -27,17 +27,20 @@ enum { MAX_VLAN_TAGS = 4, MAX_EXTENSION_HEADERS = 6 };
 struct xdp_md {
   u32 data, data_end;
 };
+)";
 
+const std::string_view kCParser = R"(
 struct packet {
   struct xdp_md *context;
   u32 ip_offset, transport_offset;
-  u32 version, proto, len, hdr_len, ttl, id, frag_offset, fragmented, df, mf;
-  u32 src[4], dst[4];
-  u32 transport;        /* The protocol if its header is there, and else 0. */
-  u32 srcport, dstport; /* For ICMP, the type and the code. */
-  u32 flags, window, tcp_hdr_len, seq, ack, udp_length;
+  u32 ip_src[4], ip_dst[4];
+  u32 transport; /* The protocol if its header is there, and else 0. */
+  u32 name_end;  /* The offset after the name in a DNS question, or 0. */
+  u64 name_dots; /* Bit N is set if that name has a dot N characters before its last. */
+  FIELDS
 };
 
+INLINE u32 be8(const u8 *at) { return at[0]; }
 INLINE u32 be16(const u8 *at) { return at[0] << 8 | at[1]; }
 INLINE u32 be32(const u8 *at) { return be16(at) << 16 | be16(at + 2); }
 
@@ -56,74 +59,54 @@ INLINE const u8 *frame_at(const struct packet *p, u64 offset) {
 
 INLINE int parse_ipv4(struct packet *p) {
   NEED(ip, p->ip_offset, 20, return 0);
-  p->version = ip[0] >> 4;
-  p->hdr_len = (ip[0] & 15) * 4;
-  p->len = be16(ip + 2);
-  p->id = be16(ip + 4);
-  p->df = ip[6] >> 6 & 1;
-  p->mf = ip[6] >> 5 & 1;
-  p->frag_offset = be16(ip + 6) & 0x1fff;
-  p->fragmented = (be16(ip + 6) & 0x3fff) != 0;
-  p->ttl = ip[8];
-  p->proto = ip[9];
-  p->src[0] = be32(ip + 12);
-  p->dst[0] = be32(ip + 16);
-  p->transport_offset = p->ip_offset + p->hdr_len;
-  return p->version == 4 && p->hdr_len >= 20;
+  KEEP_IPV4_FIELDS(ip)
+  p->ip_src[0] = be32(ip + 12);
+  p->ip_dst[0] = be32(ip + 16);
+  p->transport_offset = p->ip_offset + p->ip_hdr_len;
+  return ip[0] >> 4 == 4 && p->ip_hdr_len >= 20;
 }
 
 INLINE int parse_ipv6(struct packet *p) {
   NEED(ip, p->ip_offset, 40, return 0);
-  p->version = ip[0] >> 4;
-  p->hdr_len = 40;
-  p->len = be16(ip + 4) + 40;
-  p->proto = ip[6];
-  p->ttl = ip[7];
+  KEEP_IPV6_FIELDS(ip)
+  p->ip_proto = ip[6];
 #pragma unroll
   for (int word = 0; word < 4; word++) {
-    p->src[word] = be32(ip + 8 + 4 * word);
-    p->dst[word] = be32(ip + 24 + 4 * word);
+    p->ip_src[word] = be32(ip + 8 + 4 * word);
+    p->ip_dst[word] = be32(ip + 24 + 4 * word);
   }
   p->transport_offset = p->ip_offset + 40;
 #pragma unroll
   for (int depth = 0; depth < MAX_EXTENSION_HEADERS; depth++) {
-    if (p->frag_offset != 0) break;
-    if (p->proto != 0 && p->proto != 43 && p->proto != 44 && p->proto != 60) break;
+    if (p->ip_frag_offset != 0) break;
+    if (p->ip_proto != 0 && p->ip_proto != 43 && p->ip_proto != 44 && p->ip_proto != 60) break;
     NEED(header, p->transport_offset, 8, break);
-    if (p->proto == 44) {
-      p->frag_offset = be16(header + 2) >> 3;
-      p->fragmented |= (be16(header + 2) & 0xfff9) != 0;
+    if (p->ip_proto == 44) {
+      p->ip_frag_offset = be16(header + 2) >> 3;
+      p->ip_fragmented |= (be16(header + 2) & 0xfff9) != 0;
     }
-    p->transport_offset += p->proto == 44 ? 8 : 8 + 8 * header[1];
-    p->proto = header[0];
+    p->transport_offset += p->ip_proto == 44 ? 8 : 8 + 8 * header[1];
+    p->ip_proto = header[0];
   }
-  return p->version == 6;
+  return ip[0] >> 4 == 6;
 }
 
 INLINE void parse_transport(struct packet *p) {
-  if (p->frag_offset != 0) return;
-  if (p->proto == TCP) {
+  if (p->ip_frag_offset != 0) return;
+  if (p->ip_proto == TCP) {
     NEED(tcp, p->transport_offset, 20, return);
-    p->srcport = be16(tcp);
-    p->dstport = be16(tcp + 2);
-    p->seq = be32(tcp + 4);
-    p->ack = be32(tcp + 8);
-    p->tcp_hdr_len = (tcp[12] >> 4) * 4;
-    p->flags = tcp[13];
-    p->window = be16(tcp + 14);
-  } else if (p->proto == UDP) {
+    KEEP_TCP_FIELDS(tcp)
+  } else if (p->ip_proto == UDP) {
     NEED(udp, p->transport_offset, 8, return);
-    p->srcport = be16(udp);
-    p->dstport = be16(udp + 2);
-    p->udp_length = be16(udp + 4);
-  } else if (p->proto == (p->version == 4 ? ICMP : ICMPV6)) {
+    KEEP_UDP_FIELDS(udp)
+  } else if (p->ip_proto == (p->ip_version == 4 ? ICMP : ICMPV6)) {
     NEED(icmp, p->transport_offset, 4, return);
-    p->srcport = icmp[0];
-    p->dstport = icmp[1];
+    KEEP_ICMP_FIELDS(icmp)
+    KEEP_ICMPV6_FIELDS(icmp)
   } else {
     return;
   }
-  p->transport = p->proto;
+  p->transport = p->ip_proto;
 }
 
 /* False for frames that always pass: those that are not IP, and IPv6 neighbour discovery. */
@@ -138,7 +121,7 @@ INLINE int parse(struct packet *p) {
   }
   if (type == 0x0800 ? !parse_ipv4(p) : type != 0x86dd || !parse_ipv6(p)) return 0;
   parse_transport(p);
-  return p->transport != ICMPV6 || p->srcport < 133 || p->srcport > 137;
+  return p->transport != ICMPV6 || p->icmpv6_type < 133 || p->icmpv6_type > 137;
 }
 )";
 
@@ -154,6 +137,36 @@ INLINE s64 read_bytes(const struct packet *p, u32 offset, u32 size) {
 
 static u64 (*const bpf_xdp_get_buff_len)(struct xdp_md *) = (void *)188;
 #define frame_length(p) bpf_xdp_get_buff_len((p)->context)
+)";
+
+const std::string_view kCParseQuestion = R"(
+/* The verifier does not follow a value through the middle of a stack slot. All names then look
+ * alike to it, and it checks the rules once. */
+INLINE u32 untracked(u32 value) {
+  volatile u32 slot[2] __attribute__((aligned(8))) = {0, value};
+  return slot[1];
+}
+
+INLINE void parse_question(struct packet *p) {
+  if (p->transport != UDP || (p->udp_srcport != 53 && p->udp_dstport != 53)) return;
+  if (read_bytes(p, p->transport_offset + 12, 2) <= 0) return;
+  u32 name = p->transport_offset + 20, at = 0;
+  u64 dots = 0;
+#pragma nounroll
+  for (u32 labels = 0; labels < 128 && at < 255; labels++) {
+    u64 length = read_bytes(p, name + at, 1);
+    if (length > 63) return;
+    if (length == 0) {
+      p->name_end = untracked(name + at + 1);
+      p->name_dots = (u64)untracked(dots >> 32) << 32 | untracked(dots);
+      p->dns_qry_name_len = untracked(at == 0 ? 0 : at - 1);
+      p->dns_count_labels = untracked(labels);
+      return;
+    }
+    dots = (2 * dots + 1) << length;
+    at += 1 + length;
+  }
+}
 )";
 
 const std::string_view kCSearchTable = R"(

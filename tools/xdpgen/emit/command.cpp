@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "common/base/text.h"
+#include "common/io/diagnostics.h"
 #include "common/io/output.h"
 #include "common/rules/embedded_lists.h"
 #include "common/rules/lists.h"
@@ -29,6 +30,16 @@ struct EmitInput {
   [[nodiscard]] emit::Plan plan() const { return emit::make_plan(allowed, rulesets); }
 };
 
+// No target can challenge, and a block or a limit in its place would drop the users that it spares.
+void leave_out_challenges(rules::Ruleset& ruleset) {
+  for (rules::Rule& rule : ruleset.rules) {
+    if (!rule.enabled || rule.action_name != "challenge") continue;
+    warn(rule.where, "rule " + quote(rule.id) + " is left out: this target cannot challenge",
+         "its traffic passes here; 'xdpgen load' can challenge packets");
+    rule.enabled = false;
+  }
+}
+
 EmitInput read_emit_input(const EmitOptions& options) {
   EmitInput input;
   for (const TypedRule& typed : options.allows) {
@@ -41,6 +52,7 @@ EmitInput read_emit_input(const EmitOptions& options) {
     expr::Lists lists = options.lists;
     lists.merge(rules::embedded_lists(document));
     input.rulesets.push_back(rules::read_ruleset(document, lists));
+    leave_out_challenges(input.rulesets.back());
   }
   std::sort(input.rulesets.begin(), input.rulesets.end(),
             [](const auto& a, const auto& b) { return a.name < b.name; });

@@ -13,6 +13,8 @@ using rules::Condition;
 using rules::PacketField;
 using Options = std::vector<std::string>;
 
+constexpr const char* kNoFragmentHeader = "-m ipv6header ! --header frag --soft";
+
 Options each_with(const std::string& option, Options values) {
   for (std::string& value : values) value.insert(0, option + ' ');
   return values;
@@ -76,10 +78,9 @@ Options iptables_tcp_flags(const Condition& test) {
 }
 
 Options ip6tables_fragments(const Condition& test) {
-  const std::string none = "-m ipv6header ! --header frag --soft";
   if (test.field == PacketField::ip_fragmented) {
     if (accepts_all(test)) return {""};
-    return {accepts(test, 1) ? "-m frag" : none};
+    return {accepts(test, 1) ? "-m frag" : kNoFragmentHeader};
   }
   throw Inexpressible(
       "test the offset of an IPv6 fragment, which a negated port test also needs "
@@ -97,15 +98,17 @@ Options iptables_options(const Condition& test, int version) {
   if (test.field == PacketField::ip_proto) return iptables_protocols(test);
   if (test.field == PacketField::tcp_flags) return iptables_tcp_flags(test);
   if (name.ends_with("port") && test.mask == Condition::kNoMask) {
-    // iptables leaves out a test of all ports, and would then match later fragments too.
-    values = accepts_all(test) ? Options{"0:32767", "32768:65535"} : range_texts(test, ":");
-    return each_with(fmt::format("-m {} --{}port", name.substr(0, 3), name[4]), values);
+    return each_with(fmt::format("-m {} --{}port", name.substr(0, 3), name[4]),
+                     range_texts(test, ":"));
   }
   if (test.field == PacketField::icmpv6_type) {
     for (std::uint32_t type = 0; type < 256; ++type) {
       if (accepts(test, type)) values.push_back(std::to_string(type));
     }
     return each_with("-m icmp6 --icmpv6-type", values);
+  }
+  if (test == number_in(PacketField::ip_frag_offset, {{0, 0}})) {
+    return version == 4 ? Options{"! -f"} : Options{kNoFragmentHeader, "-m frag --fragfirst"};
   }
   if (version == 6 && name.starts_with("ip.frag")) return ip6tables_fragments(test);
   return u32_matches(as_header_bytes(test, version), version);
@@ -134,7 +137,7 @@ Term with_one_protocol_test(Term term) {
 
 std::vector<std::string> iptables_matches(const Term& term, int version) {
   std::vector<Options> choices;
-  for (const Condition& test : with_one_protocol_test(term)) {
+  for (const Condition& test : with_one_protocol_test(without_later_fragments(term))) {
     choices.push_back(iptables_options(test, version));
   }
   return combinations(choices);

@@ -151,7 +151,9 @@ class NftScript {
     for (const int version : scope_.versions) {
       for (const Term& term : terms_of(condition, version)) {
         std::vector<Lines> choices{{fmt::format("meta nfproto ipv{}", version)}};
-        for (const Condition& test : term) choices.push_back(nft_matches(test, version));
+        for (const Condition& test : without_later_fragments(term)) {
+          choices.push_back(nft_matches(test, version));
+        }
         for (std::string& line : combinations(choices)) lines.push_back(std::move(line));
       }
     }

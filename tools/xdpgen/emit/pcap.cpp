@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/packet/view.h"
+#include "common/rules/lower_dns.h"
 #include "tools/xdpgen/emit/backends.h"
 #include "tools/xdpgen/emit/family.h"
 #include "tools/xdpgen/emit/pcap_formula.h"
@@ -55,6 +56,7 @@ class PcapTranslator {
       case Condition::Kind::odd_of: return odd(parts);
       case Condition::Kind::number: return number(condition);
       case Condition::Kind::bytes: return bytes(condition);
+      case Condition::Kind::name_suffix: return question(condition);
       default: return addresses(condition);
     }
   }
@@ -80,6 +82,7 @@ class PcapTranslator {
 
   [[nodiscard]] Formula number(const Condition& test) const {
     const std::string_view name = rules::field_of(test.field).name;
+    if (rules::row_of(test.field).header == rules::Header::dns_question) return question(test);
     if (name.ends_with("port") && test.mask == Condition::kNoMask) return ports(test, name);
     if (test.field == PacketField::ip_proto) return protocols(test);
     if (!v4_ && test.field == PacketField::ip_fragmented) {
@@ -122,7 +125,65 @@ class PcapTranslator {
                          Formula::all({"ip6[6] = 44", pcap_relation("ip6[40]", test)})});
   }
 
-  [[nodiscard]] Formula bytes(Condition test) const {
+  [[nodiscard]] Formula question(const Condition& test) const {
+    // libpcap's optimiser miscompiles nested offsets, and leaves a filter with protochain alone.
+    return Formula::all({formula(rules::has_dns_question()),
+                         v4_ ? "ip protochain 17" : "ip6 protochain 17", from_label(test, 0, "")});
+  }
+
+  // A filter has no loops or variables, so a label's place is the sum of the lengths before it,
+  // written out, and each label doubles the text. `lengths` is that sum, with a + after each term.
+  [[nodiscard]] Formula from_label(const Condition& test, std::uint32_t label,
+                                   const std::string& lengths) const {
+    constexpr std::uint32_t kMostLabels = 4;
+    const auto length_in = [&](std::uint32_t first, std::uint32_t last) {
+      Condition length = byte_is_present(PacketField::udp_payload, packet::kDnsHeaderSize + label);
+      length.ranges = {{first, last}};
+      return bytes(std::move(length), lengths);
+    };
+    const std::string with_this = fmt::format("{0}{1}[{0}{2}] + ", lengths, v4_ ? "udp" : "ip6",
+                                              (v4_ ? 8 : 48) + packet::kDnsHeaderSize + label);
+    std::vector<Formula> choices;
+    if (test.kind != Condition::Kind::name_suffix) {
+      choices.push_back(Formula::all({length_in(0, 0), after_name(test, label, lengths)}));
+    } else if (label < kMostLabels) {
+      // The suffix starts with the last `partial` characters of this label.
+      const auto partial = static_cast<std::uint32_t>(split(test.suffix, '.').front().size());
+      std::vector<Formula> parts{length_in(std::max(partial, 1U), packet::kLongestDnsLabel)};
+      const std::string start =
+          partial == 0 ? with_this : fmt::format("{}-{} + ", with_this, partial);
+      for (Condition& word : rules::suffix_bytes(test)) {
+        word.offset += packet::kDnsHeaderSize + label + 1;
+        parts.push_back(bytes(std::move(word), start));
+      }
+      choices.push_back(Formula::all(parts));
+    }
+    if (label < kMostLabels) {
+      choices.push_back(Formula::all(
+          {length_in(1, packet::kLongestDnsLabel), from_label(test, label + 1, with_this)}));
+    }
+    return Formula::any(std::move(choices));
+  }
+
+  // The test of a number of the question, for a name of so many labels.
+  [[nodiscard]] Formula after_name(Condition test, std::uint32_t labels,
+                                   const std::string& lengths) const {
+    const rules::Place& place = rules::row_of(test.field).place;
+    if (place.is_computed()) {
+      if (test.field == PacketField::dns_qry_name_len && labels > 0) {
+        return pcap_relation(fmt::format("({}{})", lengths, labels - 1), test, true);
+      }
+      return accepts(test, labels) ? Formula::all({}) : Formula::any({});
+    }
+    test.kind = Condition::Kind::bytes;
+    test.field = PacketField::udp_payload;
+    test.offset = packet::kDnsHeaderSize + labels + 1 + place.offset;
+    test.size = place.width;
+    return bytes(std::move(test), lengths);
+  }
+
+  // `start` is added to the offset; it is empty, or ends with a +.
+  [[nodiscard]] Formula bytes(Condition test, std::string start = "") const {
     if (test.field == PacketField::udp_payload) {
       test.field = PacketField::udp;
       test.offset += 8;
@@ -134,7 +195,7 @@ class PcapTranslator {
     // libpcap's tcp[] and udp[] know only IPv4.
     const std::string_view header = v4_ ? split(rules::field_of(test.field).name, '.')[0] : "ip6";
     const std::string options = v4_ ? "(tcp[12] >> 4) * 4 + " : "(ip6[52] >> 4) * 4 + ";
-    const std::string start = after_options ? options : "";
+    if (after_options) start = options;
     const std::uint32_t skipped = !v4_ && protocol ? 40 : 0;
 
     std::vector<Formula> parts;

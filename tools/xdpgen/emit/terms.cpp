@@ -116,8 +116,18 @@ Terms expanded(const Condition& condition, bool truth, int version) {
       }
       return truth ? odd : even;
     }
-    default: return truth ? holding(condition) : failing(condition, version);
+    default: break;
   }
+  const rules::FieldRow& row = rules::row_of(condition.field);
+  if (row.header == rules::Header::dns_question) {
+    throw Inexpressible(fmt::format("find the end of a DNS name, to test {}", row.name));
+  }
+  return truth ? holding(condition) : failing(condition, version);
+}
+
+bool reads_transport(const Term& term) {
+  return std::any_of(term.begin(), term.end(),
+                     [](const Condition& test) { return protocol_with(test.field).has_value(); });
 }
 
 // Only a first fragment has ports.
@@ -125,11 +135,7 @@ bool wants_ports_of_later_fragment(const Term& term) {
   const auto later = [](const Condition& test) {
     return test.field == PacketField::ip_frag_offset && !accepts(test, 0);
   };
-  const auto transport = [](const Condition& test) {
-    return protocol_with(test.field).has_value();
-  };
-  return std::any_of(term.begin(), term.end(), later) &&
-         std::any_of(term.begin(), term.end(), transport);
+  return std::any_of(term.begin(), term.end(), later) && reads_transport(term);
 }
 
 }  // namespace
@@ -138,6 +144,11 @@ std::vector<Term> terms_of(const Condition& condition, int version) {
   Terms terms = expanded(for_version(condition, version), true, version);
   std::erase_if(terms, wants_ports_of_later_fragment);
   return terms;
+}
+
+Term without_later_fragments(Term term) {
+  if (reads_transport(term)) add_test(term, number_in(PacketField::ip_frag_offset, {{0, 0}}));
+  return term;
 }
 
 std::vector<std::string> combinations(const std::vector<std::vector<std::string>>& choices) {

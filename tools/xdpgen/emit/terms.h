@@ -19,6 +19,11 @@ using Term = std::vector<rules::Condition>;
 // kMaxTermsPerRule.
 std::vector<Term> terms_of(const rules::Condition& condition, int version);
 
+// `term`, and if it reads a transport's header, a test that the packet is no later fragment.
+// Linux's quick path for nftables, which iptables uses too, reads ports from such a fragment's
+// payload.
+Term without_later_fragments(Term term);
+
 // Each way to take one string from every list, joined by blanks; empty strings are left out.
 std::vector<std::string> combinations(const std::vector<std::vector<std::string>>& choices);
 
