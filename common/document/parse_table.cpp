@@ -88,10 +88,10 @@ std::size_t count_titles(Scanner in, const std::string& file, char separator) {
 // The key of each column: its title, or else its number. Null where a title comes again.
 std::vector<Value> column_keys(const Scanner& in, const std::vector<Value>& titles) {
   std::vector<Member> named;
-  for (std::size_t i = 0; i < titles.size(); ++i) {
-    if (!is_filled(titles[i])) continue;
-    named.push_back({Value::string(titles[i].text(), titles[i].quoting()), {}});
-    named.back().key.set_position(titles[i].position());
+  for (const Value& title : titles) {
+    if (!is_filled(title)) continue;
+    named.push_back({Value::string(title.text(), title.quoting()), {}});
+    named.back().key.set_position(title.position());
   }
   const Value distinct = in.make_object(named);
   std::span<const Member> unused = distinct.members();

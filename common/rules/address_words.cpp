@@ -58,7 +58,10 @@ std::vector<ListWord> list_words(std::string_view text) {
     const bool is_dash = next == "-" || next == ".." || next == "~" || to_lower(next) == "to";
     if ((is_dash || next == "/") && i + 1 < pieces.size() && !words.empty()) {
       const std::string joined = (is_dash ? "-" : "/") + std::string(pieces[i + 1]);
-      if (continues(words.back().text, joined)) next = joined, ++i;
+      if (continues(words.back().text, joined)) {
+        next = joined;
+        ++i;
+      }
     }
     if (words.empty() || !continues(words.back().text, next)) words.emplace_back();
     words.back().text += next;
