@@ -45,7 +45,8 @@ _file_, _text_
 
 _pattern_, _flags_
 	What the record applies to. A pattern stays known when it moves or is copied,
-	and is new once it is edited. A fault in a file is never accepted.
+	and is new once it is edited. A fault in a file is never accepted. A
+	ModSecurity rule is recorded as version 2 compiles it, whichever runs it.
 
 _growth_
 	The worst growth that is accepted.

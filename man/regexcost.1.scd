@@ -17,8 +17,16 @@ input, and fails if it grows too fast. It finds the ambiguous parts of the
 pattern's automaton, builds inputs from them, and runs those on PCRE2. Cost is
 counted in steps and not in time, so a busy machine gives the same verdict.
 
+Try a pattern before you ship it, or check every pattern that a server runs:
+
 ```
 regexcost -e '^\\w+$' -e '\\s+$'
+regexcost /etc/nginx
+```
+
+Gate a project that already has slow patterns, so that only new ones fail:
+
+```
 printf '%s\\n' 'union.*select.*from' >rules.regex
 regexcost --known known.json --update-known rules.regex
 regexcost --known known.json rules.regex
@@ -41,7 +49,10 @@ if a plain one measures better.
 	Where the patterns are in JSON, YAML or TOML; may be repeated.
 
 *--type TYPE*
-	What the files hold, if their names and content do not show it. One of: lines, jsonl, modsecurity, nginx, json, yaml, toml.
+	What the files hold, if their names and content do not show it. One of: lines, jsonl, modsecurity, nginx, fail2ban, terraform, json, yaml, toml.
+
+*--modsecurity VERSION*
+	What runs the ModSecurity rules (default 3 if nginx loads them, else 2). One of: 2, 3.
 
 *--max GROWTH*
 	The worst growth that passes: linear, n^2 (default), n^3 and so on, or exp.
@@ -122,7 +133,7 @@ The findings are:
 |  *delimiters*
 :  A warning: */^a$/i* was judged with its slashes.
 |  *missing-include*
-:  A warning: an included file is not there.
+:  A warning: an included file, or a fail2ban variable, is not there.
 |  *syntax*
 :  Part of a file could not be read, or a rule has no expression.
 
@@ -132,7 +143,9 @@ Each is analysed afresh. Test a fix before you ship it.
 
 # INPUTS
 
-A file's type comes from its name, then its content; *--type* overrides both.
+A file's type comes from its name, then its content; *--type* overrides both. A
+named file that shows no type is a list of lines, except that a script, a _.conf_
+and another program's configuration are refused.
 
 *lines*
 	A pattern on each line that is not blank. Spaces count, and there are no
@@ -143,9 +156,13 @@ A file's type comes from its name, then its content; *--type* overrides both.
 	JSON or YAML does as well.
 
 *modsecurity*
-	The *@rx* operators of *SecRule*, named or implied, with the flags _sD_. The id
-	is the rule's, and _ID_*.chain1* and so on for the links of a chain. Two
-	backslashes are one, as in Apache, unless that makes the pattern invalid.
+	The *@rx* operators of *SecRule*, named or implied. The id is the rule's, and
+	_ID_*.chain1* and so on for the links of a chain. Version 2 compiles them with
+	the flags _sD_, and Apache makes two backslashes one (unless that leaves the
+	pattern invalid). Version 3 uses _ms_, under which ^ matches after each newline
+	and many patterns cost more. All rules of a run are judged for version 3 if
+	any of its nginx files has a *modsecurity* directive, or a rule has *@rxGlobal*.
+	For rule files alone, give *--modsecurity 3*.
 	Patterns that select variables, as in *ARGS:/^id/*, are not read.
 
 *nginx*
@@ -153,17 +170,39 @@ A file's type comes from its name, then its content; *--type* overrides both.
 	*gzip_disable*, *fastcgi_split_path_info*, *proxy_redirect* and
 	*proxy_cookie_*\*, and the rules of *modsecurity_rules*.
 
+*fail2ban*
+	Each line of _failregex_, _ignoreregex_ and _prefregex_ in a filter or a jail,
+	after its includes and its _.local_ file are read, and its variables and tags
+	such as *<HOST>* are replaced. fail2ban runs them on Python's _re_, which
+	backtracks much as PCRE2 does under *--no-optimize*, so that is what is
+	measured. A filter is judged with its own defaults: to check another _mode_, set
+	it in the filter's _.local_ file. A possessive fix needs Python 3.11.
+
 *json*, *yaml*, *toml*
 	With *--path*, the strings, or lists of strings, at that dotted path, where
-	\* is each item. Without it, the patterns in the expressions of rulesets
-	(*edgeutils-ruleset*(5)). Cloudflare runs those on a linear engine, so they
-	are judged by whether RE2 takes them, and cost their length times the size of
-	RE2's program. A rule's second pattern has the id _ID_*.2*.
+	\* is each item and \*\* is any depth, as in _\*\*.regex_. Without it:
+
+	- The patterns in the expressions of rulesets (*edgeutils-ruleset*(5)), also in
+	  the output of *terraform show -json*. Cloudflare runs those on a linear
+	  engine, so they are judged by whether it takes them, and cost their length
+	  times the size of RE2's program. A rule's second pattern has the id _ID_*.2*.
+	- The nginx and ModSecurity snippets of an ingress controller, in annotations,
+	  its ConfigMap or a chart's values, and the paths of an Ingress that has
+	  _use-regex_ or _rewrite-target_. A snippet's includes are not followed.
+
+*terraform*
+	The literal expressions of the Cloudflare resources in a _.tf_ file, judged as a
+	ruleset's are. One line says how many expressions are computed, and so unread.
 
 In a directory, *regexcost* reads lists named _.regex_ or _.patterns_, JSON
-Lines with patterns, rulesets, and the ModSecurity and nginx files among _.conf_,
-_.nginx_, files without an extension and those in _sites-_\*. It leaves out what
-git ignores.
+Lines with patterns, rulesets, manifests, Terraform, and the ModSecurity, nginx and
+fail2ban files among _.conf_, _.nginx_, files without an extension and those in
+_sites-_\*. It leaves out scripts and what git ignores. One line counts the
+templates that it could not parse.
+
+edgeutils 1.0 did not read fail2ban, ingress or Terraform files. So that its
+gates still pass, findings in those are only warnings in a directory that has
+any of the other kinds too. To fail on them, name them or their own directory.
 
 nginx's *include* and *modsecurity_rules_file*, and ModSecurity's *Include* and
 *IncludeOptional*, are followed, and each file is read once. A relative path starts
@@ -184,6 +223,9 @@ and missing includes, go to standard error.
 
 _id_, _pattern_, _flags_, _file_, _line_, _column_, _engine_
 	Which pattern, and where its guilty part starts.
+
+_stands_in_for_
+	The engine that really runs it, if PCRE2 was measured in its place.
 
 _growth_, _proven_, _reason_
 	The verdict. An invalid pattern is *unknown*, with the engine's _reason_.
@@ -241,9 +283,9 @@ PCRE2's optimisations: use *--no-optimize*.
 # EXIT STATUS
 
 0 if no finding is an error, 1 if one is, and 2 if *regexcost* could not run.
-An empty file or *-e*, a document without patterns, a *--path* that matches nothing
+An empty file or *-e*, a named file of no known type, a document without patterns, a *--path* that matches nothing
 and a directory without a file that it knows are 2, so that a gate does not pass
-by checking nothing. An nginx or ModSecurity file may have no patterns.
+by checking nothing. An nginx, ModSecurity, fail2ban or Terraform file may have no patterns.
 
 # SEE ALSO
 

@@ -9,11 +9,6 @@ namespace {
 constexpr const char* kUnclosedBlock = "this block is never closed";
 constexpr const char* kUnclosedBlockHint = "close it with '}'";
 
-void push_byte(NginxWord& word, char byte, std::size_t offset) {
-  word.text += byte;
-  word.offsets.push_back(offset);
-}
-
 // "]==]" if `lua` starts with "[==[", for any number of '='; otherwise "".
 std::string long_bracket_end(std::string_view lua) {
   if (!lua.starts_with('[')) return {};
@@ -68,8 +63,8 @@ void NginxReader::skip_past(std::string_view mark) {
   at_ = found == std::string_view::npos ? text_.size() : found + mark.size();
 }
 
-NginxWord NginxReader::read_word() {
-  NginxWord word{.start = at_};
+Word NginxReader::read_word() {
+  Word word{.start = at_};
   const char mark = text_[at_];
   const bool quoted = mark == '"' || mark == '\'';
   for (at_ += quoted ? 1 : 0; at_ < text_.size(); ++at_) {
@@ -79,7 +74,7 @@ NginxWord NginxReader::read_word() {
     if (byte == '\\' && at_ + 1 < text_.size()) {
       read_escape(word);
     } else {
-      push_byte(word, byte, at_);
+      word.push(byte, at_);
     }
   }
   if (quoted && at_++ == text_.size()) fail(word.start, "this quote is never closed", "close it");
@@ -87,16 +82,16 @@ NginxWord NginxReader::read_word() {
 }
 
 // nginx keeps the backslash of any other escape, for regular expressions.
-void NginxReader::read_escape(NginxWord& word) {
+void NginxReader::read_escape(Word& word) {
   constexpr std::string_view kWritten = "\"'\\trn";
   constexpr std::string_view kMeant = "\"'\\\t\r\n";
   const std::size_t known = kWritten.find(text_[++at_]);
-  if (known != std::string_view::npos) return push_byte(word, kMeant[known], at_);
-  push_byte(word, '\\', at_ - 1);
-  push_byte(word, text_[at_], at_);
+  if (known != std::string_view::npos) return word.push(kMeant[known], at_);
+  word.push('\\', at_ - 1);
+  word.push(text_[at_], at_);
 }
 
-void NginxReader::open_block(const NginxWord& name) {
+void NginxReader::open_block(const Word& name) {
   if (name.text.ends_with("_lua_block")) return skip_lua(name.start);
   blocks_.push_back(name);
 }

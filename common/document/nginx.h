@@ -9,21 +9,18 @@
 #include <utility>
 #include <vector>
 
+#include "common/document/word.h"
+
 namespace edgeutils::document {
 
-// With its quotes and escapes undone. Offsets are into the configuration's text.
-struct NginxWord {
-  std::string text;
-  std::vector<std::size_t> offsets;  // Of each byte of `text`.
-  std::size_t start = 0;             // Of the opening quote, if there is one.
-};
+using NginxWord = Word;
 
 struct NginxDirective {
   [[nodiscard]] const std::string& name() const { return words.front().text; }
 
-  std::vector<NginxWord> words;  // Never empty.
-  std::string parent;            // The name of the block that it stands in; "" at the top.
-  std::size_t depth = 0;         // The number of blocks around it.
+  std::vector<Word> words;  // Never empty.
+  std::string parent;       // The name of the block that it stands in; "" at the top.
+  std::size_t depth = 0;    // The number of blocks around it.
   bool opens_block = false;
 };
 
@@ -39,16 +36,16 @@ class NginxReader {
   [[noreturn]] void fail(std::size_t offset, const char* cause, const char* hint) const;
   void skip_blanks_and_comments();
   void skip_past(std::string_view mark);
-  NginxWord read_word();
-  void read_escape(NginxWord& word);
-  void open_block(const NginxWord& name);
+  Word read_word();
+  void read_escape(Word& word);
+  void open_block(const Word& name);
   void close_block();
   void skip_lua(std::size_t start);
 
   std::string_view text_;
   std::string file_;
   std::size_t at_ = 0;
-  std::vector<NginxWord> blocks_;  // The name of each open one.
+  std::vector<Word> blocks_;  // The name of each open one.
 };
 
 }  // namespace edgeutils::document

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -41,43 +42,52 @@ Path::Step take_step(std::string_view& rest, std::string_view path) {
   const std::string_view key = rest.substr(0, rest.find_first_of(".["));
   if (key.empty()) refuse_path(path, "an empty part");
   rest.remove_prefix(key.size());
+  if (key == "**") return {.each = true, .any_depth = true};
   return {std::string(key == "*" ? "" : key), key == "*"};
 }
 
-void add_matches(const Value& parent, const Path::Step& step, std::vector<Path::Match>& matches) {
-  for (const Member& member : parent.members()) {
-    if (step.each || member.name() == step.key) {
-      matches.push_back({&member.value, &member.key, &parent});
+// Follows the steps depth first. `visit` gets the trail of matches from the root to each result.
+template <typename Visitor>
+class PathWalk {
+ public:
+  explicit PathWalk(Visitor visit) : visit_(std::move(visit)) {}
+
+  void enter(const Path::Match& match, std::span<const Path::Step> steps) {
+    trail_.push_back(match);
+    follow(*match.value, steps);
+    trail_.pop_back();
+  }
+
+ private:
+  void follow(const Value& value, std::span<const Path::Step> steps) {
+    if (steps.empty()) return visit_(trail_);
+    const Path::Step& step = steps.front();
+    if (step.any_depth) {
+      // With two `**`, there are several ways to the same value.
+      if (!searched_.emplace(&value, steps.size()).second) return;
+      follow(value, steps.subspan(1));
+    } else {
+      steps = steps.subspan(1);
+    }
+    for (const Member& member : value.members()) {
+      if (step.each || member.name() == step.key)
+        enter({&member.value, &member.key, &value}, steps);
+    }
+    const std::span<const Value> items = value.items();
+    if (step.each) {
+      for (const Value& item : items) enter({&item, nullptr, &value}, steps);
+    } else if (const auto index = to_unsigned(step.key); index && *index < items.size()) {
+      enter({&items[*index], nullptr, &value}, steps);
     }
   }
-  if (step.each) {
-    for (const Value& item : parent.items()) matches.push_back({&item, nullptr, &parent});
-    return;
-  }
-  const std::uint64_t index = to_unsigned(step.key).value_or(UINT64_MAX);
-  if (index < parent.items().size()) {
-    matches.push_back({&parent.items()[index], nullptr, &parent});
-  }
-}
 
-void add_paths(const Value& value, std::span<const Path::Step> rest, std::vector<Path::Step>& taken,
-               std::vector<Path>& paths) {
-  if (rest.empty()) {
-    paths.emplace_back(taken);
-    return;
-  }
-  std::vector<Path::Match> children;
-  add_matches(value, rest.front(), children);
-  for (const Path::Match& child : children) {
-    taken.push_back({child.key != nullptr ? std::string(child.key->text())
-                                          : std::to_string(child.value - value.items().data())});
-    add_paths(*child.value, rest.subspan(1), taken, paths);
-    taken.pop_back();
-  }
-}
+  Visitor visit_;
+  std::vector<Path::Match> trail_;
+  std::set<std::pair<const Value*, std::size_t>> searched_;
+};
 
 std::string step_text(const Path::Step& step) {
-  if (step.each) return "*";
+  if (step.each) return step.any_depth ? "**" : "*";
   if (!step.key.empty() && step.key.find_first_of(".*[\"=") == std::string::npos) return step.key;
   std::string quoted = "\"";
   for (const char c : step.key) {
@@ -104,12 +114,10 @@ Path::Path(std::string_view text) {
 }
 
 std::vector<Path::Match> Path::match(const Value& root) const {
-  std::vector<Match> matches{{&root, nullptr, nullptr}};
-  for (const Step& step : steps_) {
-    std::vector<Match> deeper;
-    for (const Match& match : matches) add_matches(*match.value, step, deeper);
-    matches = std::move(deeper);
-  }
+  std::vector<Match> matches;
+  PathWalk([&](const std::vector<Match>& trail) {
+    matches.push_back(trail.back());
+  }).enter({&root, nullptr, nullptr}, steps_);
   return matches;
 }
 
@@ -125,11 +133,18 @@ std::string Path::text() const {
   return text.empty() ? "." : text;
 }
 
-std::vector<Path> Path::expand(const Value& root) const {
-  std::vector<Step> taken;
-  std::vector<Path> paths;
-  add_paths(root, steps_, taken, paths);
-  return paths;
+std::vector<std::pair<Path, const Value*>> Path::expand(const Value& root) const {
+  std::vector<std::pair<Path, const Value*>> found;
+  PathWalk([&](const std::vector<Match>& trail) {
+    std::vector<Step> taken;
+    for (const Match& match : std::span(trail).subspan(1)) {
+      taken.push_back({match.key != nullptr
+                           ? std::string(match.key->text())
+                           : std::to_string(match.value - match.parent->items().data())});
+    }
+    found.emplace_back(Path(std::move(taken)), trail.back().value);
+  }).enter({&root, nullptr, nullptr}, steps_);
+  return found;
 }
 
 }  // namespace edgeutils::document

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 load lib
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }
@@ -75,6 +76,7 @@ END
   [ "$(verdicts --engine pcre2 waf.json)" = "slow,exp,error two,linear,ok two.2,linear,ok" ]
   run -1 regexcost waf.json
   contains "$output" "waf.json:4:36: error: two: RE2 refuses it: it has no lookahead"
+  echo '{"rules": [{"action": "log", "expression": "http.host ~ \"(?x) a b\""}]}' | regexcost
   run -0 regexcost --engine re2 -e '\pL{50}'
   contains "$output" "[large-program]"
 }
@@ -185,8 +187,169 @@ END
   run -0 regexcost waf/main.load
   [ "$output" = "regexcost: 1 pattern (1 linear): 0 errors, 0 warnings" ]
   diff <(listing nginx.conf) - <<'END'
-2 sD 4 inline
+2 ms 4 inline
 nginx.conf:6  6 own
-1 sD 1 included
+1 ms 1 included
 END
+}
+
+@test "ModSecurity 3 is assumed wherever nginx loads the rules, and known findings still apply" {
+  mkdir waf
+  printf '%s\n' 'SecRule ARGS "@rx ^\s*select" "id:1"' 'SecRule ARGS "@rx \\\\+$" "id:2"' >waf/a.conf
+  verdicts() { regexcost --format json "$@" | jq -r '"\(.flags),\(.pattern),\(.growth),\(.status)"' | paste -sd ' '; }
+  two='sD,^\s*select,linear,ok sD,\\+$,n^2,warning'
+  three='ms,^\s*select,n^2,warning ms,\\\\+$,n^2,warning'
+  [ "$(verdicts waf)" = "$two" ]
+  [ "$(verdicts --modsecurity 3 waf)" = "$three" ]
+  regexcost --known known.json --update-known waf
+  echo 'server { modsecurity_rules_file a.conf; }' >waf/z.conf
+  [ "$(verdicts waf)" = "$three" ]
+  [ "$(verdicts --modsecurity 2 waf)" = "$two" ]
+  [ "$(verdicts --known known.json waf)" = "${three%warning}known" ]
+}
+
+@test "a named file is read as what it is, or refused" {
+  local text
+  for text in '~^(a+)+$ 1;' 'http { map $a $b { ~^(a+)+$ 1; }}'; do
+    echo "$text" >bots.conf
+    run -1 regexcost bots.conf
+  done
+  for text in 'gzip on;' '# Nothing yet.' 'SecRuleRemoveById 942100' '192.0.2.0/24 1;'; do
+    echo "$text" >part.conf
+    run -0 regexcost part.conf
+  done
+  echo '^(a+)+$' | tee list.conf >list.cfg
+  echo 'RewriteRule ^(a+)+$ /' >.htaccess
+  echo 'acl bad path_reg ^(a+)+$' >haproxy.cfg
+  printf '#!/bin/sh\ngrep a\n' >script
+  for name in list.conf .htaccess haproxy.cfg script; do
+    run -2 regexcost "$name"
+    contains "$output" "--type lines"
+  done
+  run -1 regexcost list.cfg
+  run -1 regexcost --type lines list.conf
+}
+
+@test "a directory's scripts, other configurations and templates are no faults" {
+  printf '#!/usr/bin/env php\nif ($a) {\n  echo "y" }\n' >tool
+  printf 'pipeline {\n  if (params.x) {\n    sh "y"\n  }\n}\n' >Jenkinsfile
+  printf 'Changes in 2.0\n  if ($a) {\n  fix }\n' >NEWS
+  printf 'server {\n  listen {{ .Values.port }};\n}\n' >chart.conf
+  printf '{{- if .Values.on }}\nmetadata: {nginx.ingress.kubernetes.io/use-regex: "true"}\n{{- end }}\n' >ingress.yaml
+  echo 'location ~ site {}' >site.conf
+  run -0 regexcost .
+  contains "$output" "1 pattern (1 linear): 0 errors, 0 warnings"
+  contains "$output" "2 templates could not be read"
+}
+
+@test "--path looks at any depth" {
+  echo '{"regex": "top", "a": [{"b": {"regex": ["deep"]}}, {"regex": true}]}' >p.json
+  [ "$(listing --path '**.regex' p.json | xargs)" = "regex 1 top a.0.b.regex.0 1 deep" ]
+  run -2 regexcost --path '**.typo' p.json
+}
+
+@test "fail2ban: includes, .local files, variables and tags" {
+  cat >common.conf <<'END'
+[DEFAULT]
+_daemon = \S*
+logtype = file
+__prefix = <lt_<logtype>/prefix>
+[lt_file]
+prefix = %(_daemon)s:
+END
+  cat >app.conf <<'END'
+[INCLUDES]
+before = common.conf
+[Definition]
+_daemon = app
+failregex = ^%(__prefix)s 100%% <F-USER>\w{,9}</F-USER>\Z ; a comment
+# Another.
+            <mdre-<mode>>
+mdre-normal = ^from <DNS>
+ignoreregex =
+[Init]
+mode = normal
+END
+  printf '[Definition]\nfailregex = %%(known/failregex)s\n  ^more\n' >app.local
+  diff <(regexcost --format json . | jq -r '"\(.id) \(.pattern)"') - <<'END'
+app.conf:5 ^app: 100% (?P<user>\w{0,9})\z
+app.conf:8 ^from (?P<dns>[\w\-.^_]*\w)
+app.local:3 ^more
+END
+  [ "$(listing app.local)" = "$(listing app.conf)" ]
+  rm common.conf
+  run -0 regexcost app.conf
+  contains "$output" "app.conf:5:14: warning: no file here defines '__prefix'"
+  printf '[Definition]\nfailregex = %%(failregex)s\n' >loop.conf
+  run -1 regexcost loop.conf
+  contains "$output" "refers to itself"
+}
+
+@test "fail2ban: a finding says what was measured" {
+  printf '[sshd]\nfailregex = ^Failed (\\w+ ?)+ from <HOST>$\n' >jail.local
+  run -1 regexcost jail.local
+  contains "${lines[0]}" "jail.local:2:21: error: exp on plain backtracking"
+  contains "$output" "which backtracks much as Python's re does"
+}
+
+ingress() {
+  cat <<'END'
+apiVersion: networking.k8s.io/v1
+metadata:
+  annotations:
+    nginx.ingress.kubernetes.io/use-regex: "true"
+    nginx.ingress.kubernetes.io/server-snippet: |
+      include /etc/nginx/extra.conf;
+      if ($http_user_agent ~* "^(a+)+$") { return 403; }
+    nginx.ingress.kubernetes.io/modsecurity-snippet: SecRule ARGS "@rx one" "id:7"
+spec: {rules: [{http: {paths: [{path: /v\d}]}}]}
+---
+data: {http-snippet: "map $uri $a { ~two 1; }"}
+END
+}
+
+@test "ingress-nginx: snippets and paths, at their place in the manifest" {
+  ingress >web.yaml
+  diff <(listing web.yaml) - <<'END'
+web.yaml:9 i 9 ^/v\d
+web.yaml:7 i 7 ^(a+)+$
+7 ms 8 one
+web.yaml:11  11 two
+END
+  run -1 regexcost < <(ingress)
+  contains "${lines[0]}" "<stdin>:7:33: error: exp"
+  sed -i 's/403; }/403;/' web.yaml
+  run -1 regexcost web.yaml
+  contains "$output" "web.yaml:7:7: error: this block is never closed"
+}
+
+@test "a directory that passed before its manifests were read still passes" {
+  ingress >web.yaml
+  run -1 regexcost .
+  echo 'location ~ site {}' >site.conf
+  run -0 regexcost .
+  contains "$output" "web.yaml:7:33: warning: exp"
+}
+
+@test "Terraform: literal expressions, a count of the others, and a plan" {
+  cat >waf.tf <<'END'
+resource "cloudflare_ruleset" "waf" {
+  phase = "http_request_firewall_custom"
+  rules {
+    ref        = "hosts"
+    action     = "block"
+    expression = "http.host matches \"^(?!www)\""
+  }
+  rules {
+    action     = "block"
+    expression = "http.host == \"${var.host}\""
+  }
+}
+END
+  run -1 regexcost .
+  contains "${lines[0]}" "waf.tf:6:40: error: hosts: RE2 refuses it"
+  contains "$output" "1 expression could not be read"
+  jq -n '{terraform_version: "1.9.0", values: {root_module: {resources: [{type: "cloudflare_ruleset", mode: "managed",
+    values: {rules: [{action: "block", expression: "http.host matches \"planned\""}]}}]}}}' >plan.json
+  [ "$(patterns_of plan.json)" = planned ]
 }

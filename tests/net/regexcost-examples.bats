@@ -9,8 +9,9 @@ setup() {
 teardown() { net_teardown; }
 
 @test "regexcost(1)" {
-  run_page_examples man/regexcost.1.scd 1
-  grep -qF '\s+$' "$PRINTED"
+  echo 'location ~ \.php$ {}' >etc/nginx/nginx.conf
+  before() { [[ $1 != *--known* ]] || grep -qF '\s+$' "$PRINTED"; }
+  run_page_examples man/regexcost.1.scd 2
 }
 
 @test "regexcost --help" {

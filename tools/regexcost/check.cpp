@@ -27,9 +27,23 @@ void validate(const CheckOptions& options) {
 }
 
 Subject subject_of(const Entry& entry, const Verdict& verdict) {
-  return {.identity = {{"pattern", entry.pattern.text}, {"flags", to_string(entry.pattern.flags)}},
+  const Pattern pattern = entry.known_as.value_or(entry.pattern);
+  return {.identity = {{"pattern", pattern.text}, {"flags", to_string(pattern.flags)}},
           .label = entry.named ? entry.id : entry.locate(0).file,
           .growth = growth_name(verdict.analysis.degree)};
+}
+
+void note_what_was_left_out(const Harvest& harvest) {
+  if (harvest.templates > 0) {
+    note(fmt::format("{} could not be read in full; check what they render",
+                     plural(harvest.templates, "template")));
+  }
+  if (harvest.computed_expressions > 0) {
+    note(
+        fmt::format("{} could not be read, as Terraform computes them; check the output of "
+                    "`terraform show -json`",
+                    plural(harvest.computed_expressions, "expression")));
+  }
 }
 
 class Reporter {
@@ -56,6 +70,7 @@ class Reporter {
     }
     findings_.finish();
     if (options_.format == FindingFormat::text) note(summary(verdicts));
+    note_what_was_left_out(harvest);
     known_.finish();
     return failed_ ? Exit::finding : findings_.status();
   }
@@ -68,8 +83,7 @@ class Reporter {
       if (known_.accepts(std::string(problem_name(objection.problem)), subject_of(entry, verdict)))
         continue;
       worst = std::max(worst.value_or(Severity::note), objection.severity);
-      if (!json_)
-        findings_.add(explain(entry, verdict, objection, options_.policy, !options_.no_optimize));
+      if (!json_) findings_.add(explain(entry, verdict, objection, options_.policy));
     }
     const bool accepted = !worst && !found.empty();
     accepted_ += accepted ? 1 : 0;

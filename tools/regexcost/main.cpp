@@ -28,10 +28,14 @@ void declare_sources(Command& command, Sources& sources) {
                   {"jsonl", FileType::json_lines},
                   {"modsecurity", FileType::modsecurity},
                   {"nginx", FileType::nginx},
+                  {"fail2ban", FileType::fail2ban},
+                  {"terraform", FileType::terraform},
                   {"json", FileType::json},
                   {"yaml", FileType::yaml},
                   {"toml", FileType::toml}},
                  "What the files hold, if their names and content do not show it");
+  command.choice("--modsecurity", "VERSION", sources.modsecurity_version, {{"2", 2}, {"3", 3}},
+                 "What runs the ModSecurity rules (default 3 if nginx loads them, else 2)");
   command.operand("FILE|DIR", sources.files,
                   "Files or directories with patterns (default standard input)");
 }
@@ -51,7 +55,8 @@ int run(int argc, char** argv) {
   Command command("regexcost", "Prove what a regular expression costs on PCRE2");
   command.describe(
       "Says how each pattern's cost grows with the input, and proves it with an input that it ran. "
-      "Reads lists, JSON Lines, ModSecurity rules, nginx configuration and rulesets. Growth of n^3 "
+      "Reads lists, JSON Lines, ModSecurity rules, nginx configuration, ingress snippets, fail2ban "
+      "filters, rulesets and Terraform. Growth of n^3 "
       "or worse, or unknown, fails; n^2 warns.");
   declare_sources(command, options.sources);
   declare_gate(command, options);

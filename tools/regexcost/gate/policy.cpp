@@ -29,8 +29,10 @@ std::string_view problem_name(Problem problem) {
   return kNames.at(static_cast<std::size_t>(problem));
 }
 
-std::vector<Objection> objections(const Entry& entry, const Verdict& verdict,
-                                  const Policy& policy) {
+namespace {
+
+std::vector<Objection> objections_in_full(const Entry& entry, const Verdict& verdict,
+                                          const Policy& policy) {
   const Analysis& analysis = verdict.analysis;
   if (analysis.invalid) return {{Problem::invalid, Severity::error}};
   std::vector<Objection> found;
@@ -55,6 +57,17 @@ std::vector<Objection> objections(const Entry& entry, const Verdict& verdict,
     found.push_back({Problem::not_re2, Severity::error});
   if (has_delimiters(entry.pattern.text)) found.push_back({Problem::delimiters, Severity::warning});
   if (entry.has_macro) found.push_back({Problem::macro, Severity::note});
+  return found;
+}
+
+}  // namespace
+
+std::vector<Objection> objections(const Entry& entry, const Verdict& verdict,
+                                  const Policy& policy) {
+  std::vector<Objection> found = objections_in_full(entry, verdict, policy);
+  for (Objection& objection : found) {
+    if (entry.only_warns) objection.severity = std::min(objection.severity, Severity::warning);
+  }
   return found;
 }
 

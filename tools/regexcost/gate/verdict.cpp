@@ -14,6 +14,9 @@ Verdict judge(const Entry& entry, const JudgeOptions& options) {
   Verdict verdict{.re2 = check_re2(entry.pattern)};
   Analysis& analysis = verdict.analysis;
   if (entry.engine == Engine::re2) {
+    if (verdict.re2.rejection && entry.re2_spelling) {
+      verdict.re2 = check_re2({*entry.re2_spelling, entry.pattern.flags});
+    }
     analysis.invalid = verdict.re2.rejection;
     if (analysis.invalid) return verdict;
     const std::size_t length = options.analysis.length;
@@ -22,11 +25,14 @@ Verdict judge(const Entry& entry, const JudgeOptions& options) {
     analysis.cost = {length, static_cast<double>(length) * verdict.re2.program_size, false};
     return verdict;
   }
-  analysis = analyse(entry.pattern, options.analysis);
-  verdict.fix = find_fix(entry.pattern, analysis, options.analysis);
+  AnalysisOptions own = options.analysis;
+  own.optimize = own.optimize && entry.real_engine.empty();
+  verdict.optimized = own.optimize;
+  analysis = analyse(entry.pattern, own);
+  verdict.fix = find_fix(entry.pattern, analysis, own);
   analysis.samples = {};
   if (options.corpus) {
-    verdict.corpus = corpus_cost(entry.pattern, options.analysis.optimize, *options.corpus);
+    verdict.corpus = corpus_cost(entry.pattern, own.optimize, *options.corpus);
   }
   return verdict;
 }

@@ -9,7 +9,8 @@ namespace edgeutils::regexcost {
 
 // All that was learnt of one pattern.
 struct Verdict {
-  Analysis analysis;  // On RE2, only the degree, the cost and `invalid`.
+  Analysis analysis;      // On RE2, only the degree, the cost and `invalid`.
+  bool optimized = true;  // Measured with PCRE2's optimisations on.
   Re2Check re2;
   std::optional<Fix> fix;
   std::optional<CorpusCost> corpus;

@@ -87,11 +87,16 @@ std::string re2_text(const Re2Check& re2) {
                        : "RE2: accepts it, and runs in linear time";
 }
 
-std::vector<std::string> evidence(const Entry& entry, const Verdict& verdict, bool optimize) {
+std::vector<std::string> evidence(const Entry& entry, const Verdict& verdict) {
   const Analysis& analysis = verdict.analysis;
   if (!analysis.witness) return {};
   std::vector<std::string> details = {"cause: " + cause_text(entry, analysis),
                                       "witness: " + input_text(analysis.witness->input)};
+  if (!entry.real_engine.empty()) {
+    details.push_back(fmt::format(
+        "measured: on PCRE2 without its optimisations, which backtracks much as {} does",
+        entry.real_engine));
+  }
   if (analysis.shortest > 0) {
     details.push_back(
         fmt::format("PCRE2 turns it down at once below {} bytes; the chart is without that check",
@@ -100,18 +105,18 @@ std::vector<std::string> evidence(const Entry& entry, const Verdict& verdict, bo
   if (!analysis.gave_up.empty()) details.push_back("it may be worse: " + analysis.gave_up);
   add_chart(verdict, details);
   details.push_back(re2_text(verdict.re2));
-  details.push_back("reproduce: " +
-                    reproduce_command(entry.pattern, analysis, *analysis.witness, optimize));
+  details.push_back("reproduce: " + reproduce_command(entry.pattern, analysis, *analysis.witness,
+                                                      verdict.optimized));
   return details;
 }
 
-void explain_growth(const Entry& entry, const Verdict& verdict, bool optimize, Finding& finding) {
+void explain_growth(const Entry& entry, const Verdict& verdict, Finding& finding) {
   constexpr std::size_t kLongestShown = 200;
   const Analysis& analysis = verdict.analysis;
   finding.message =
       fmt::format("{} on {}, {}", growth_name(analysis.degree),
-                  optimize ? "PCRE2" : "plain backtracking", cost_text(analysis.cost));
-  finding.details = evidence(entry, verdict, optimize);
+                  verdict.optimized ? "PCRE2" : "plain backtracking", cost_text(analysis.cost));
+  finding.details = evidence(entry, verdict);
   if (const std::optional<Fix>& fix = verdict.fix) {
     if (fix->pattern.size() <= kLongestShown) finding.details.push_back("fix: " + fix->pattern);
     finding.hint = fmt::format("{}; measured again, that is {}, {}", fix->advice,
@@ -140,7 +145,7 @@ Span guilty_span(const Entry& entry, const Verdict& verdict) {
 }
 
 Finding explain(const Entry& entry, const Verdict& verdict, const Objection& objection,
-                const Policy& policy, bool optimize) {
+                const Policy& policy) {
   const Analysis& analysis = verdict.analysis;
   const Rejection refusal = analysis.invalid.value_or(verdict.re2.rejection.value_or(Rejection{}));
   Finding finding{.id = std::string(problem_name(objection.problem)),
@@ -152,9 +157,9 @@ Finding explain(const Entry& entry, const Verdict& verdict, const Objection& obj
                                     entry.engine == Engine::re2 ? "RE2" : "PCRE2", refusal.reason);
       finding.hint = "correct the pattern";
       break;
-    case Problem::superlinear: explain_growth(entry, verdict, optimize, finding); break;
+    case Problem::superlinear: explain_growth(entry, verdict, finding); break;
     case Problem::costly:
-      explain_growth(entry, verdict, optimize, finding);
+      explain_growth(entry, verdict, finding);
       finding.hint = "smaller bounds cost less; --max-steps sets a limit";
       break;
     case Problem::unknown_growth:
@@ -167,7 +172,7 @@ Finding explain(const Entry& entry, const Verdict& verdict, const Objection& obj
           fmt::format("{}, where --max-steps allows {}",
                       analysis.degree == kUnknown ? "an unknown cost" : cost_text(analysis.cost),
                       format_integer(policy.max_steps.value_or(0)));
-      if (analysis.degree == kLinear) finding.details = evidence(entry, verdict, optimize);
+      if (analysis.degree == kLinear) finding.details = evidence(entry, verdict);
       finding.hint = "make it cheaper, or give the real limit on inputs with --length";
       break;
     case Problem::not_re2:

@@ -8,6 +8,6 @@ namespace edgeutils::regexcost {
 Span guilty_span(const Entry& entry, const Verdict& verdict);
 
 Finding explain(const Entry& entry, const Verdict& verdict, const Objection& objection,
-                const Policy& policy, bool optimize);
+                const Policy& policy);
 
 }  // namespace edgeutils::regexcost

@@ -82,6 +82,7 @@ std::string json_line(const Entry& entry, const Verdict& verdict,
     json.member("re2_instructions", verdict.re2.program_size);
   }
   json.member("engine", entry.engine == Engine::re2 ? "re2" : "pcre2").member("status", status);
+  if (!entry.real_engine.empty()) json.member("stands_in_for", entry.real_engine);
   json.key("findings").begin_array();
   for (const Objection& objection : found) json.value(problem_name(objection.problem));
   const Location where = entry.locate(guilty_span(entry, verdict).begin);

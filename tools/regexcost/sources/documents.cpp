@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/base/text.h"
-#include "common/document/source_map.h"
 #include "common/expr/parse.h"
+#include "common/expr/rust_regex.h"
 #include "common/rules/read.h"
 #include "tools/regexcost/sources/expression.h"
 
@@ -16,24 +18,27 @@ using document::Value;
 class DocumentReader {
  public:
   DocumentReader(const SharedFile& file, const Flags& flags, Harvest& harvest)
-      : file_(file),
-        map_(std::make_shared<document::SourceMap>(file->text)),
-        flags_(flags),
-        harvest_(harvest) {}
+      : file_(file), strings_(file), flags_(flags), harvest_(harvest) {}
 
   bool at_path(const Value& root, const document::Path& path) {
-    const std::vector<document::Path::Match> matches = path.match(root);
-    const std::vector<document::Path> places = path.expand(root);
-    for (std::size_t i = 0; i < matches.size(); ++i) {
-      const document::Path::Match& match = matches[i];
-      const std::string id = places[i].text();
-      if (!match.value->is_array()) add_string(*match.value, id, flags_);
+    // At any depth, the same key is likely to have other uses too.
+    const bool only_strings = std::any_of(path.steps().begin(), path.steps().end(),
+                                          [](const auto& step) { return step.any_depth; });
+    bool found = false;
+    const auto add_value = [&](const Value& value, const std::string& id) {
+      if (only_strings && !value.is_string()) return;
+      found = true;
+      add_string(value, id, flags_);
+    };
+    for (const auto& [place, value] : path.expand(root)) {
+      found = found || !only_strings;
+      if (!value->is_array()) add_value(*value, place.text());
       std::size_t index = 0;
-      for (const Value& item : match.value->items()) {
-        add_string(item, fmt::format("{}.{}", id, index++), flags_);
+      for (const Value& item : value->items()) {
+        add_value(item, fmt::format("{}.{}", place.text(), index++));
       }
     }
-    return !matches.empty();
+    return found;
   }
 
   bool records(const Value& root) {
@@ -73,13 +78,23 @@ class DocumentReader {
       for (const Value& rule : list->items()) {
         const Value* name = rule.find("id") != nullptr ? rule.find("id") : rule.find("ref");
         ++number;
-        rule_id_ = name == nullptr ? fmt::format("rule-{}", number) : std::string(name->text());
-        regexes_in_rule_ = 0;
-        require_expression(rule);
-        expressions_below(rule);
+        const std::string id =
+            name == nullptr ? fmt::format("rule-{}", number) : std::string(name->text());
+        require_expression(rule, id);
+        expressions_of(rule, id);
       }
     }
     return !found.empty();
+  }
+
+  // Rate limits and rewrites hold expressions too. Without an `id`, a pattern's is its place.
+  void expressions_of(const Value& rule, const std::string& id) {
+    rule_id_ = id;
+    regexes_in_rule_ = 0;
+    rules::visit_expressions(rule, [this](const Value& expression, bool /*is_value*/) {
+      if (expression.is_string()) return add_expression(expression);
+      ++harvest_.computed_expressions;
+    });
   }
 
  private:
@@ -88,27 +103,15 @@ class DocumentReader {
   }
 
   // A generator that lost a rule's expression has lost its patterns too.
-  void require_expression(const Value& rule) {
+  void require_expression(const Value& rule, const std::string& id) {
     const Value* expression = rule.find("expression");
     const Value* filter = rule.find("filter");
     if (filter != nullptr && !filter->is_null()) return;
     if (expression != nullptr && expression->is_string() && !trim(expression->text()).empty())
       return;
     fault(expression != nullptr ? *expression : rule,
-          fmt::format("rule {} has no expression", quote(rule_id_)),
+          fmt::format("rule {} has no expression", quote(id)),
           "check whatever wrote the file; a rule for all traffic has \"true\"");
-  }
-
-  // Rate limits and rewrites hold expressions too.
-  void expressions_below(const Value& value) {
-    for (const Value& item : value.items()) expressions_below(item);
-    for (const document::Member& member : value.members()) {
-      if (member.name().ends_with("expression") && member.value.is_string()) {
-        add_expression(member.value);
-      } else {
-        expressions_below(member.value);
-      }
-    }
   }
 
   void add_expression(const Value& expression) {
@@ -117,16 +120,18 @@ class DocumentReader {
     try {
       for (const RegexLiteral& literal : regexes_in(std::string(expression.text()))) {
         const std::size_t skipped = literal.text.starts_with(kUnicode) ? kUnicode.size() : 0;
-        const std::string id =
-            ++regexes_in_rule_ == 1 ? rule_id_ : fmt::format("{}.{}", rule_id_, regexes_in_rule_);
-        add(expression, id, {literal.text.substr(skipped), {.utf = skipped > 0}},
-            literal.offset + skipped)
-            .engine = Engine::re2;
+        const std::string id = ++regexes_in_rule_ == 1 || rule_id_.empty()
+                                   ? rule_id_
+                                   : fmt::format("{}.{}", rule_id_, regexes_in_rule_);
+        Entry& entry = add(expression, id, {literal.text.substr(skipped), {.utf = skipped > 0}},
+                           literal.offset + skipped);
+        entry.engine = Engine::re2;
+        expr::RustRegex in_rust = expr::read_rust_regex(literal.text);
+        if (in_rust.fault.empty()) entry.re2_spelling = std::move(in_rust.for_re2);
       }
     } catch (const expr::ExpressionError& error) {
-      harvest_.faults.emplace_back(
-          document::where(file_->name, map_->position_in(expression, error.span().offset)),
-          error.cause(), error.hint(), error.excerpt());
+      harvest_.faults.emplace_back(strings_.locator(expression)(error.span().offset), error.cause(),
+                                   error.hint(), error.excerpt());
     }
   }
 
@@ -140,16 +145,14 @@ class DocumentReader {
 
   // The pattern starts at byte `start` of the string `value`.
   Entry& add(const Value& value, const std::string& id, Pattern pattern, std::size_t start) {
-    const auto locate = [file = file_, map = map_, value, start](std::size_t offset) {
-      return document::where(file->name, map->position_in(value, start + offset));
-    };
     const std::string place = fmt::format("{}:{}", file_->name, value.position().line);
-    return harvest_.entries.emplace_back(
-        Entry{id.empty() ? place : id, std::move(pattern), locate, Engine::pcre2, !id.empty()});
+    return harvest_.entries.emplace_back(Entry{id.empty() ? place : id, std::move(pattern),
+                                               strings_.locator(value, start), Engine::pcre2,
+                                               !id.empty()});
   }
 
   const SharedFile& file_;
-  std::shared_ptr<const document::SourceMap> map_;
+  StringPlaces strings_;
   Flags flags_;
   Harvest& harvest_;
   std::string rule_id_;
@@ -158,16 +161,13 @@ class DocumentReader {
 
 }  // namespace
 
-bool read_documents(const SharedFile& file, document::Syntax syntax, std::vector<WantedPath>& paths,
-                    const Flags& flags, Harvest& harvest) {
-  std::vector<document::ParseError> bad_rows;
-  const std::vector<Value> roots =
-      document::parse(file->text, syntax, {.file = file->name, .bad_rows = &bad_rows});
-  harvest.faults.insert(harvest.faults.end(), bad_rows.begin(), bad_rows.end());
+bool read_documents(const SharedFile& file, const std::vector<Value>& documents,
+                    document::Syntax syntax, std::vector<WantedPath>& paths, const Flags& flags,
+                    Harvest& harvest) {
   DocumentReader reader(file, flags, harvest);
-  bool found = !bad_rows.empty();
+  bool found = !harvest.faults.empty();
   std::vector<const Value*> strangers;
-  for (const Value& root : roots) {
+  for (const Value& root : documents) {
     for (WantedPath& wanted : paths) {
       if (reader.at_path(root, wanted.path)) found = wanted.found = true;
     }
@@ -182,6 +182,24 @@ bool read_documents(const SharedFile& file, document::Syntax syntax, std::vector
     for (const Value* line : strangers) reader.record(*line);  // To say what it lacks.
   }
   return found;
+}
+
+bool read_terraform(const SharedFile& file, const rules::TerraformResources& resources,
+                    Harvest& harvest) {
+  if (resources.rulesets.empty() && resources.others.empty()) return false;
+  DocumentReader reader(file, {}, harvest);
+  for (const Value& ruleset : resources.rulesets) {
+    const Value* list = ruleset.find("rules");
+    if (list == nullptr) continue;
+    if (!list->is_array()) reader.expressions_of(*list, "");
+    for (const Value& rule : list->items()) {
+      const Value* ref = rule.find("ref");
+      reader.expressions_of(rule,
+                            ref != nullptr && ref->is_string() ? std::string(ref->text()) : "");
+    }
+  }
+  for (const Value& resource : resources.others) reader.expressions_of(resource, "");
+  return true;
 }
 
 }  // namespace edgeutils::regexcost

@@ -2,6 +2,7 @@
 
 #include "common/document/path.h"
 #include "common/document/syntax.h"
+#include "common/rules/terraform.h"
 #include "tools/regexcost/sources/entry.h"
 
 namespace edgeutils::regexcost {
@@ -12,10 +13,15 @@ struct WantedPath {
   bool found = false;
 };
 
-// Reads the strings at `paths`. Without any, it reads records of `id`, `pattern` and `flags`, and
-// the rulesets. `flags` is for patterns that have none of their own. Returns whether the file had
-// any of these. Throws Error if it does not parse.
-bool read_documents(const SharedFile& file, document::Syntax syntax, std::vector<WantedPath>& paths,
-                    const Flags& flags, Harvest& harvest);
+// Reads the strings at `paths` in the `documents` of a file. Without any paths, it reads records of
+// `id`, `pattern` and `flags`, and the rulesets. `flags` is for patterns that have none of their
+// own. Returns whether the file had any of these.
+bool read_documents(const SharedFile& file, const std::vector<document::Value>& documents,
+                    document::Syntax syntax, std::vector<WantedPath>& paths, const Flags& flags,
+                    Harvest& harvest);
+
+// Reads the expressions of Cloudflare's resources. Returns whether there were any resources.
+bool read_terraform(const SharedFile& file, const rules::TerraformResources& resources,
+                    Harvest& harvest);
 
 }  // namespace edgeutils::regexcost

@@ -1,6 +1,5 @@
 #include "tools/regexcost/sources/gather.h"
 
-#include <deque>
 #include <set>
 
 #include "common/base/text.h"
@@ -8,24 +7,50 @@
 #include "common/io/path.h"
 #include "common/process/walk.h"
 #include "tools/regexcost/sources/documents.h"
+#include "tools/regexcost/sources/fail2ban.h"
+#include "tools/regexcost/sources/ingress.h"
 #include "tools/regexcost/sources/modsecurity.h"
 #include "tools/regexcost/sources/nginx.h"
 
 namespace edgeutils::regexcost {
 namespace {
 
-SharedFile load(const std::string& path) {
-  return std::make_shared<const SourceFile>(input_name(path), read_text(path, document::kMaxBytes));
-}
-
 void read_lines(const SharedFile& file, const Flags& flags, Harvest& harvest) {
   for (const std::string_view line : split_lines(file->text)) {
     if (trim(line).empty()) continue;
     const auto start = static_cast<std::size_t>(line.data() - file->text.data());
     const auto locate = [file, start](std::size_t offset) { return file->locate(start + offset); };
-    harvest.entries.push_back(
-        {file->name + ':' + std::to_string(locate(0).line), {std::string(line), flags}, locate});
+    harvest.entries.push_back(entry_at(locate, {std::string(line), flags}));
   }
+}
+
+// What one file or one directory holds. The kinds of file that edgeutils 1.0 did not read are kept
+// apart, so that a directory which passed then still passes.
+struct Reading {
+  Harvest original_kinds;
+  Harvest later_kinds;
+  bool has_original_kind = false;
+  bool has_later_kind = false;
+
+  void add(Reading other) {
+    original_kinds.add(std::move(other.original_kinds));
+    later_kinds.add(std::move(other.later_kinds));
+    has_original_kind = has_original_kind || other.has_original_kind;
+    has_later_kind = has_later_kind || other.has_later_kind;
+  }
+};
+
+void turn_errors_into_warnings(Harvest& harvest) {
+  for (Entry& entry : harvest.entries) entry.only_warns = true;
+  for (const Error& fault : std::exchange(harvest.faults, {})) {
+    harvest.warnings.emplace_back(to_finding(fault, "syntax")).severity = Severity::warning;
+  }
+}
+
+void excuse_template(const SourceFile& file, Harvest& harvest) {
+  if (harvest.faults.empty() || !looks_like_template(file.text)) return;
+  const auto is_own = [&](const Error& fault) { return fault.where().file == file.name; };
+  if (std::erase_if(harvest.faults, is_own) > 0) ++harvest.templates;
 }
 
 class Gatherer {
@@ -44,13 +69,17 @@ class Gatherer {
       // A file that could not be parsed may be the one that has it.
       if (!wanted.found && harvest_.faults.empty()) refuse_path("--path", wanted.path);
     }
+    if (sources_.modsecurity_version.value_or(harvest_.shows_modsecurity_3 ? 3 : 2) == 3) {
+      assume_modsecurity_3(harvest_.entries);
+    }
     return std::move(harvest_);
   }
 
  private:
   [[noreturn]] static void refuse_path(const Location& where, const document::Path& path) {
     throw Error(where, "nothing is at " + quote(path.text()),
-                "give the keys from the top, as in --path 'parsers.*.regex'");
+                "give the keys from the top, as in --path 'parsers.*.regex', or at any depth, as "
+                "in '**.regex'");
   }
 
   void add_given(const std::string& text) {
@@ -66,11 +95,11 @@ class Gatherer {
     if (path.find_first_of("\\^$+(") != std::string::npos && real_path(path).empty()) {
       throw Error(path, "there is no such file", "for a pattern, write -e " + shell_quote(path));
     }
-    const SharedFile file = load(path);
+    const SharedFile file = load_source(path);
     if (trim(file->text).empty()) {
       throw Error(file->name, "the input is empty", "name a file with patterns, or use -e PATTERN");
     }
-    if (read(file, sources_.type ? *sources_.type : type_of_operand(*file, !paths_.empty())))
+    if (keep(read(file, sources_.type ? *sources_.type : type_of_operand(*file, !paths_.empty()))))
       return;
     if (!paths_.empty()) refuse_path(file->name, paths_.front().path);
     throw Error(file->name, "no patterns or rulesets found",
@@ -79,91 +108,133 @@ class Gatherer {
 
   void read_directory(const std::string& path) {
     walked_ = walk_prefix(real_path(path));
-    bool any = false;
-    for (const std::string& file : walk(path)) any = read_if_known(file) || any;
+    Reading all;
+    for (const std::string& file : walk(path)) all.add(read_if_known(file));
     walked_.reset();
-    if (any) return;
+    if (all.has_original_kind) turn_errors_into_warnings(all.later_kinds);
+    if (keep(std::move(all))) return;
     throw Error(path, "no file with patterns found",
                 "name the files, or say what they hold with --type or --path");
   }
 
-  bool read_if_known(const std::string& path) {
-    if (!sources_.type && !may_hold_patterns(path)) return false;
+  // Returns whether there was a file of any known kind, even a broken one.
+  bool keep(Reading reading) {
+    harvest_.add(std::move(reading.original_kinds));
+    harvest_.add(std::move(reading.later_kinds));
+    return reading.has_original_kind || reading.has_later_kind;
+  }
+
+  Reading read_if_known(const std::string& path) {
+    if (!sources_.type && !may_hold_patterns(path)) return {};
     const bool named_as_text = extension_of(path) == "conf" || document::syntax_of_path(path);
-    if (!named_as_text && looks_binary(edgeutils::Input(path).peek(kBinaryProbeBytes)))
-      return false;
-    const SharedFile file = load(path);
-    const std::optional<FileType> type =
-        sources_.type ? sources_.type : type_in_directory(*file, !paths_.empty());
-    return type && read(file, *type);
+    if (!named_as_text && looks_binary(edgeutils::Input(path).peek(kBinaryProbeBytes))) return {};
+    const SharedFile file = load_source(path);
+    const std::optional<FileType> type = sources_.type ? sources_.type : type_in_directory(*file);
+    if (!type) return {};
+    Reading reading = read(file, *type);
+    excuse_template(*file, reading.original_kinds);
+    excuse_template(*file, reading.later_kinds);
+    return reading;
   }
 
-  // Whether the file is of that type, even if it is broken.
-  bool read(const SharedFile& file, FileType type) {
+  Reading read(const SharedFile& file, FileType type) {
+    Reading reading{.has_original_kind = true};
+    Harvest& harvest = reading.original_kinds;
     switch (type) {
-      case FileType::lines: read_lines(file, sources_.flags, harvest_); break;
-      case FileType::modsecurity: read_with_includes(file, Dialect::modsecurity); return true;
-      case FileType::nginx: read_with_includes(file, Dialect::nginx); return true;
-      case FileType::json_lines: return read_document_file(file, document::Syntax::json_lines);
-      case FileType::json: return read_document_file(file, document::Syntax::json);
-      case FileType::yaml: return read_document_file(file, document::Syntax::yaml);
-      case FileType::toml: return read_document_file(file, document::Syntax::toml);
+      case FileType::lines:
+        read_lines(file, sources_.flags, harvest);
+        reading.has_original_kind = !harvest.entries.empty();
+        break;
+      case FileType::modsecurity: read_with_includes(file, Dialect::modsecurity, harvest); break;
+      case FileType::nginx: read_with_includes(file, Dialect::nginx, harvest); break;
+      case FileType::fail2ban:
+      case FileType::terraform: return read_filter_or_terraform(file, type);
+      case FileType::json_lines:
+        return read_document_file(file, type, document::Syntax::json_lines);
+      case FileType::json: return read_document_file(file, type, document::Syntax::json);
+      case FileType::yaml: return read_document_file(file, type, document::Syntax::yaml);
+      case FileType::toml: return read_document_file(file, type, document::Syntax::toml);
     }
-    return !trim(file->text).empty();
+    return reading;
   }
 
-  bool read_document_file(const SharedFile& file, document::Syntax syntax) {
+  [[nodiscard]] Reading read_filter_or_terraform(const SharedFile& file, FileType type) const {
+    Reading reading{.has_later_kind = true};
     try {
-      return read_documents(file, syntax, paths_, sources_.flags, harvest_);
+      if (type == FileType::fail2ban) {
+        read_fail2ban(file, reading.later_kinds);
+        return reading;
+      }
+      const auto mapped =
+          std::make_shared<const SourceFile>(file->name, document::hcl_for_source_map(file->text));
+      const bool has_resources = read_terraform(
+          mapped, rules::read_terraform_source(file->text, file->name), reading.later_kinds);
+      reading.has_later_kind = has_resources || !walked_;
     } catch (const Error& fault) {
-      harvest_.faults.push_back(fault);
-      return true;
+      reading.later_kinds.faults.push_back(fault);
     }
+    return reading;
   }
 
-  void read_with_includes(const SharedFile& file, Dialect dialect) {
+  Reading read_document_file(const SharedFile& file, FileType type, document::Syntax syntax) {
+    const bool wanted = !walked_ || sources_.type || !paths_.empty() || may_hold_rules(*file, type);
+    if (!wanted && !may_configure_ingress(file->text)) return {};
+    Reading reading;
+    Harvest& harvest = wanted ? reading.original_kinds : reading.later_kinds;
+    std::vector<document::Value> documents;
+    try {
+      std::vector<document::ParseError> bad_rows;
+      documents = document::parse(file->text, syntax, {.file = file->name, .bad_rows = &bad_rows});
+      harvest.faults.assign(bad_rows.begin(), bad_rows.end());
+    } catch (const Error& fault) {
+      harvest.faults.push_back(fault);
+    }
+    reading.has_original_kind =
+        wanted && read_documents(file, documents, syntax, paths_, sources_.flags, harvest);
+    if (!paths_.empty()) return reading;
+    Harvest& later = reading.later_kinds;
+    reading.has_later_kind = read_ingress(file, documents, later) || !later.faults.empty();
+    for (const document::Value& root : documents) {
+      if (read_terraform(file, rules::read_terraform_json(root), later))
+        reading.has_later_kind = true;
+    }
+    return reading;
+  }
+
+  void read_with_includes(const SharedFile& file, Dialect dialect, Harvest& harvest) {
     std::vector<Include> includes;
+    const auto read_one = [&](const SharedFile& one, Dialect its_dialect) {
+      (its_dialect == Dialect::nginx ? read_nginx : read_modsecurity)(one, harvest, includes);
+    };
     // A pipe has no directory, and `nginx -T` has already put every file in it.
-    if (real_path(file->name).empty()) return read_configuration(file, dialect, includes);
-    if (is_new(file->name, dialect)) read_configuration(file, dialect, includes);
+    if (real_path(file->name).empty()) return read_one(file, dialect);
+    if (is_new(file->name, dialect)) read_one(file, dialect);
     const std::string root = configuration_root(file->name);
     for (std::size_t next = 0; next < includes.size(); ++next) {
       const Include include = includes[next];
-      for (const std::string& path : files_to_read(include, root)) {
-        if (is_new(path, include.dialect))
-          read_configuration(load(path), include.dialect, includes);
+      for (const std::string& path : files_to_read(include, root, harvest)) {
+        if (is_new(path, include.dialect)) read_one(load_source(path), include.dialect);
       }
     }
   }
 
-  // A directory is judged by itself: what its files include from elsewhere varies by machine.
-  std::vector<std::string> files_to_read(const Include& include, const std::string& root) {
+  // A directory is judged by itself, since what its files include from elsewhere varies by machine.
+  std::vector<std::string> files_to_read(const Include& include, const std::string& root,
+                                         Harvest& harvest) const {
     std::optional<std::vector<std::string>> files = included_files(include, root);
     if (files && walked_) {
       std::erase_if(
           *files, [&](const std::string& path) { return !real_path(path).starts_with(*walked_); });
     } else if (!files && !walked_ && !include.is_optional) {
-      harvest_.warnings.push_back(
-          {.id = "missing-include",
-           .severity = Severity::warning,
-           .where = include.where,
-           .message = quote(include.pattern) + " is not here, so its patterns were not checked",
-           .hint = "name the directory that holds the configuration, or run this on the server"});
+      harvest.warnings.push_back(missing_include(
+          include.where,
+          quote(include.pattern) + " is not here, so its patterns were not checked"));
     }
     return files.value_or(std::vector<std::string>());
   }
 
   bool is_new(const std::string& path, Dialect dialect) {
     return configurations_.emplace(real_path(path), dialect).second;
-  }
-
-  void read_configuration(const SharedFile& file, Dialect dialect, std::vector<Include>& includes) {
-    if (dialect == Dialect::modsecurity) return read_modsecurity(file, harvest_, includes);
-    try {
-      read_nginx(file, harvest_, includes);
-    } catch (const Error& fault) {
-      harvest_.faults.push_back(fault);
-    }
   }
 
   const Sources& sources_;

@@ -14,6 +14,7 @@ struct Sources {
   std::vector<std::string> paths;     // --path
   std::optional<FileType> type;
   Flags flags;
+  std::optional<int> modsecurity_version;
 };
 
 // Every pattern, in the order given; those of an included file follow the including file's. Throws

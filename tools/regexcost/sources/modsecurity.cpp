@@ -8,8 +8,9 @@
 namespace edgeutils::regexcost {
 namespace {
 
-// Version 2 compiles every @rx so. Version 3 differs only in how it treats '$'.
-constexpr Flags kRxFlags{.dot_all = true, .dollar_end_only = true};
+// How each version compiles every @rx.
+constexpr Flags kVersion2Flags{.dot_all = true, .dollar_end_only = true};
+constexpr Flags kVersion3Flags{.multiline = true, .dot_all = true};
 
 // One directive: a line, joined to the next for as long as it ends with a backslash.
 Word logical_line(std::string_view text, std::size_t& at) {
@@ -138,18 +139,28 @@ class RuleReader {
   }
 
   void add(const Word& line, const Word& rule_operator) {
-    std::optional<Word> regex = regex_of(rule_operator);
-    if (!regex) return;
-    if (Pcre({regex->text, kRxFlags}).rejection()) {
-      std::optional<Word> as_written = regex_of(directive_words(*file_, line, false)[2]);
-      if (as_written && !Pcre({as_written->text, kRxFlags}).rejection())
-        regex = std::move(as_written);
+    std::optional<Word> halved = regex_of(rule_operator);
+    if (!halved) return;
+    const Word as_written = regex_of(directive_words(*file_, line, false)[2]).value_or(*halved);
+    // A pattern that only version 3 can compile was written for it.
+    if (Pcre({halved->text, kVersion2Flags}).rejection() &&
+        !Pcre({as_written.text, kVersion2Flags}).rejection()) {
+      halved = as_written;
     }
-    Entry entry = entry_at(file_, regex.value_or(Word{}), kRxFlags);
+    if (to_lower(rule_operator.text).find("@rxglobal") <= 1) harvest_.shows_modsecurity_3 = true;
+    Entry version_2 = rule_entry(*halved, kVersion2Flags);
+    Entry version_3 = rule_entry(as_written, kVersion3Flags);
+    version_3.known_as = version_2.pattern;
+    version_2.under_modsecurity_3 = std::make_shared<const Entry>(std::move(version_3));
+    harvest_.entries.push_back(std::move(version_2));
+  }
+
+  [[nodiscard]] Entry rule_entry(const Word& regex, const Flags& flags) const {
+    Entry entry = entry_at(file_, regex, flags);
     entry.named = !id_.empty();
     if (entry.named) entry.id = link_ == 0 ? id_ : id_ + ".chain" + std::to_string(link_);
     entry.has_macro = has_macro(entry.pattern.text);
-    harvest_.entries.push_back(std::move(entry));
+    return entry;
   }
 
   const SharedFile& file_;
@@ -173,6 +184,14 @@ bool looks_like_modsecurity(std::string_view text) {
     return name == "secrule" || name == "secaction" || name == "secruleengine" ||
            name == "secmarker";
   });
+}
+
+void assume_modsecurity_3(std::vector<Entry>& entries) {
+  for (Entry& entry : entries) {
+    const bool only_warns = entry.only_warns;
+    if (entry.under_modsecurity_3) entry = Entry(*entry.under_modsecurity_3);
+    entry.only_warns = only_warns;
+  }
 }
 
 void read_modsecurity(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes) {

@@ -14,4 +14,7 @@ void read_modsecurity(const SharedFile& file, Harvest& harvest, std::vector<Incl
 void read_inline_modsecurity(const SharedFile& file, const Word& rules, Harvest& harvest,
                              std::vector<Include>& includes);
 
+// The readers give each rule as version 2 compiles it. This turns them into version 3's.
+void assume_modsecurity_3(std::vector<Entry>& entries);
+
 }  // namespace edgeutils::regexcost

@@ -15,15 +15,14 @@ class DirectiveReader {
       : file_(file), harvest_(harvest), includes_(includes) {}
 
   void read(document::NginxDirective directive) {
-    words_.clear();
-    for (document::NginxWord& word : directive.words) {
-      words_.push_back({std::move(word.text), std::move(word.offsets), word.start});
-    }
+    words_ = std::move(directive.words);
     const std::string& name = words_[0].text;
     if (words_.size() < 2) return;
     if (name == "include") return include(Dialect::nginx);
     // A map's entries may stand in an included file, away from their block.
     if (directive.parent == "map" || name.starts_with('~')) return add_if_marked(words_[0]);
+    // nginx has a connector only for ModSecurity 3.
+    if (name.starts_with("modsecurity")) harvest_.shows_modsecurity_3 = true;
     if (name == "modsecurity_rules_file") return include(Dialect::modsecurity);
     if (name == "modsecurity_rules")
       return read_inline_modsecurity(file_, words_[1], harvest_, includes_);
@@ -89,7 +88,7 @@ bool looks_like_nginx(std::string_view text) {
   const std::vector<std::string_view> directives = split_words(
       "http server location map upstream events rewrite include listen if server_name "
       "valid_referers gzip_disable fastcgi_split_path_info proxy_redirect proxy_cookie_path "
-      "proxy_cookie_domain proxy_cookie_flags");
+      "proxy_cookie_domain proxy_cookie_flags modsecurity modsecurity_rules_file");
   const std::vector<std::string_view> lines = split_lines(text);
   return std::any_of(lines.begin(), lines.end(), [&](std::string_view line) {
     line = trim(line.substr(0, line.find(" #")));
@@ -97,15 +96,41 @@ bool looks_like_nginx(std::string_view text) {
     const bool ends_well = line.ends_with(';') || line.ends_with('{') || line.ends_with(" }") ||
                            line.ends_with("{}") || line.ends_with(";}");
     if (line.starts_with("location ~")) return true;  // Its brace may be on the next line.
+    // Many languages have an `if`, but nginx's always tests a variable or a file.
+    if (name == "if" && line.find('$') == std::string_view::npos) return false;
     return ends_well && std::find(directives.begin(), directives.end(), name) != directives.end();
   });
+}
+
+bool parses_as_nginx(std::string_view text) {
+  document::NginxReader reader(text, "");
+  try {
+    while (const std::optional<document::NginxDirective> directive = reader.next()) {
+      const std::string& name = directive->name();
+      const bool is_directive = std::all_of(name.begin(), name.end(), [](char c) {
+        return c == '_' || (is_alnum(c) && c == to_lower(c));
+      });
+      const std::size_t start = directive->words.front().start;
+      const bool is_entry = directive->words.size() == 2 &&
+                            text.substr(start, directive->words.back().start - start).find('\n') ==
+                                std::string_view::npos;
+      if (!is_directive && !is_entry && directive->parent.empty()) return false;
+    }
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void read_nginx(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes) {
   document::NginxReader directives(file->text, file->name);
   DirectiveReader reader(file, harvest, includes);
-  while (std::optional<document::NginxDirective> directive = directives.next()) {
-    reader.read(std::move(*directive));
+  try {
+    while (std::optional<document::NginxDirective> directive = directives.next()) {
+      reader.read(std::move(*directive));
+    }
+  } catch (const Error& fault) {
+    harvest.faults.emplace_back(file->locate(fault.where()), fault.cause(), fault.hint());
   }
 }
 

@@ -7,8 +7,11 @@ namespace edgeutils::regexcost {
 
 bool looks_like_nginx(std::string_view text);
 
-// Adds the regular expressions of one file, and its includes. Throws
-// Error at a fault that nginx would stop at too, after adding what came before it.
+// Whether all of the text is directives, or the entries of a map, in nginx's syntax.
+bool parses_as_nginx(std::string_view text);
+
+// Adds the regular expressions of one file, and its includes. It stops at a fault that nginx would
+// stop at too, and adds that.
 void read_nginx(const SharedFile& file, Harvest& harvest, std::vector<Include>& includes);
 
 }  // namespace edgeutils::regexcost

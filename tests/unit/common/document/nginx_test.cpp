@@ -12,7 +12,7 @@ std::string nginx_outline(std::string_view text) {
   NginxReader reader(text, "n.conf");
   while (const std::optional<NginxDirective> directive = reader.next()) {
     outline += directive->parent + "/" + std::to_string(directive->depth);
-    for (const NginxWord& word : directive->words) outline += "[" + word.text + "]";
+    for (const Word& word : directive->words) outline += "[" + word.text + "]";
     outline += directive->opens_block ? "{" : ";";
   }
   return outline;

@@ -52,8 +52,11 @@ TEST_CASE("a path finds values in document order") {
     for (const Path::Match& match : Path(row.first).match(root)) found += to_json(*match.value);
     CHECK(found == row.second);
   }
-  CHECK(Path(R"("a.b".*)").expand(root).at(0).text() == R"("a.b"."*")");
-  CHECK(Path("*.*").expand(parse_json("[1, [2, 3]]")).at(1).text() == "1.1");
+  CHECK(Path(R"("a.b".*)").expand(root).at(0).first.text() == R"("a.b"."*")");
+  CHECK(Path("*.*").expand(parse_json("[1, [2, 3]]")).at(1).first.text() == "1.1");
+  const Value nested = parse_json(R"({"a": {"a": [{"b": 1}]}, "b": 2})");
+  CHECK(Path("**.b").expand(nested).at(1).first.text() == "a.a.0.b");
+  CHECK(Path("**.a.**.b").match(nested).size() == 1);
   CHECK(testing::error_from([] { Path("a..b").text().clear(); }).ends_with("has an empty part"));
 }
 
