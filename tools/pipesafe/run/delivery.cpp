@@ -21,7 +21,8 @@ std::string untouched_clause(const Destination& destination) {
                                      : "the sink was not started, so the destination is untouched";
 }
 
-// Started with one of them closed, we would open a spool under its number and write messages to it.
+// If descriptor 0, 1 or 2 is closed at the start, a spool could get its number, and messages would
+// then be written into the output.
 void occupy_standard_descriptors() {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -48,12 +49,12 @@ void validate(const DeliveryOptions& options) {
   if (!destination.file.empty()) require_replaceable(destination.file);
 }
 
-Delivery::Delivery(const DeliveryOptions& options, Ticket ticket)
-    : options_(&options), ticket_(std::move(ticket)) {
+Delivery::Delivery(const DeliveryOptions& options, RunStart start)
+    : options_(&options), start_(std::move(start)) {
   const Destination& destination = options.destination;
   if (destination.has_state() && !options.dry_run) {
     Record& record = history_.emplace(destination, options.wait).record();
-    if (ticket_.is_before(record.newest_run)) {
+    if (start_.is_before(record.newest_run)) {
       throw NotDelivered("a run that began later has already delivered");
     }
     record.file_mode = options.file_mode;
@@ -89,7 +90,7 @@ bool Delivery::prepare(const Spool& spool, bool sent_before) {
 void Delivery::begin() {
   pause_for({});  // The last moment at which a stop signal leaves things as they were.
   if (!history_) return;
-  history_->record().newest_run = ticket_;
+  history_->record().newest_run = start_;
   history_->record().unfinished = true;
   history_->save();
 }
@@ -159,13 +160,13 @@ Ending Delivery::run_to_its_end(const std::string& command, ChildInput input) co
                       .in = input,
                       .timeout = options_->sink_timeout,
                       .let_finish = true,
-                      .held = history_ ? history_->turn().descriptors() : std::vector<int>{}})
+                      .held = history_ ? history_->lock().descriptors() : std::vector<int>{}})
       .ending;
 }
 
 void Delivery::finish() {
   if (!history_) return;
-  history_->record().newest_run = ticket_;
+  history_->record().newest_run = start_;
   history_->record().unfinished = false;
   try {
     history_->save();

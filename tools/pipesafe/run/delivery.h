@@ -29,8 +29,8 @@ void validate(const DeliveryOptions& options);
 // Holds the destination's turn for as long as it lives.
 class Delivery {
  public:
-  // Throws NotDelivered if a run that began after `ticket` has delivered meanwhile.
-  Delivery(const DeliveryOptions& options, Ticket ticket);
+  // Throws NotDelivered if a run that began after `start` has delivered meanwhile.
+  Delivery(const DeliveryOptions& options, RunStart start);
 
   // Null in a dry run, and for standard output without --name.
   [[nodiscard]] History* history() { return history_ ? &*history_ : nullptr; }
@@ -43,7 +43,7 @@ class Delivery {
   // Throws NotDelivered if the destination is untouched, and another Error if it may not be.
   // `content` reads the spool from its start.
   void deliver(Spool& spool, const Fd& content);
-  // Saves the record. By now that can only be a warning.
+  // Saves the record. The output is already delivered, so a failure here is only a warning.
   void finish();
 
  private:
@@ -53,7 +53,7 @@ class Delivery {
   [[nodiscard]] Ending run_to_its_end(const std::string& command, ChildInput input) const;
 
   const DeliveryOptions* options_;
-  Ticket ticket_;
+  RunStart start_;
   std::optional<History> history_;
   std::optional<TargetFile> file_;
   bool unchanged_ = false;

@@ -18,7 +18,7 @@ std::string environment_value(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// A readable start, and a hash that tells `key` from every other.
+// A directory name that starts with readable text, and ends with a hash of `key` to make it unique.
 std::string slug(std::string_view readable, std::string_view key) {
   std::string text(base_name(readable).substr(0, 40));
   for (char& c : text) {

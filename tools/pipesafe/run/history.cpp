@@ -19,7 +19,8 @@ namespace {
 // its inode, or is left to the kernel's write-back. One that is damaged is known by its digest.
 constexpr std::uint64_t kLargeOutput = std::uint64_t{64} << 20U;
 
-// A copy that is a hard link has the destination's owner and mode, and must while it is still that.
+// A copy that is a hard link shares the destination's owner and mode, so it can be made private
+// only after the destination has been replaced.
 void make_private(const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0 || status.st_nlink != 1) return;
@@ -46,7 +47,7 @@ std::string private_directory(std::string path) {
 
 History::History(const Destination& destination, Duration patience)
     : directory_(private_directory(destination.state_path())),
-      turn_(destination, patience),
+      lock_(destination, patience),
       record_(read_record(directory_).value_or(Record{})),
       saved_kept_(record_.kept) {
   record_.name = destination.label();

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "tools/pipesafe/run/destination.h"
+#include "tools/pipesafe/run/destination_lock.h"
 #include "tools/pipesafe/run/record.h"
 #include "tools/pipesafe/run/spool.h"
-#include "tools/pipesafe/run/turn.h"
 
 namespace edgeutils::pipesafe {
 
@@ -19,7 +19,7 @@ class History {
   ~History();  // Removes every copy that the saved record does not list.
 
   [[nodiscard]] Record& record() { return record_; }
-  [[nodiscard]] const Turn& turn() const { return turn_; }
+  [[nodiscard]] const DestinationLock& lock() const { return lock_; }
   [[nodiscard]] std::string spool_path() const { return directory_ + "/new"; }
 
   // These store an output under the next number. The record does not list it yet.
@@ -30,12 +30,12 @@ class History {
   [[nodiscard]] Generation next_generation(const Digest& digest) const;
 
   void save();  // Throws NotDelivered.
-  // Saves if it can: on a full disk, the reason for the failure matters more than its record.
+  // Ignores a failure to save, so that on a full disk the user still sees why the run failed.
   void note_failure(const std::string& reason);
 
  private:
   std::string directory_;
-  Turn turn_;
+  DestinationLock lock_;
   Record record_;
   std::vector<Generation> saved_kept_;
 };

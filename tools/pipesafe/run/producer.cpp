@@ -12,8 +12,8 @@
 #include "common/io/fd.h"
 #include "common/time/timestamp.h"
 #include "tools/pipesafe/run/destination.h"
+#include "tools/pipesafe/run/destination_lock.h"
 #include "tools/pipesafe/run/spool.h"
-#include "tools/pipesafe/run/turn.h"
 #include "tools/pipesafe/shell/syntax.h"
 
 namespace edgeutils::pipesafe {

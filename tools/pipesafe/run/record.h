@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "common/time/timestamp.h"
+#include "tools/pipesafe/run/destination_lock.h"
 #include "tools/pipesafe/run/spool.h"
-#include "tools/pipesafe/run/turn.h"
 
 namespace edgeutils::pipesafe {
 
@@ -33,7 +33,7 @@ struct Record {
   std::optional<Event> failure;
   std::uint64_t consecutive_failures = 0;
 
-  Ticket newest_run;        // Of the runs that began a delivery.
+  RunStart newest_run;      // Of the runs that began a delivery.
   bool unfinished = false;  // A delivery began, and was neither completed nor undone.
 
   std::optional<Generation> current;  // The last good output, whether or not a copy is kept.

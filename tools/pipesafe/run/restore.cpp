@@ -70,7 +70,7 @@ bool holds_current(const Record& record, const TargetFile* file) {
 
 void put_back(const RestoreOptions& options) {
   const Destination& destination = options.delivery.destination;
-  Delivery delivery(options.delivery, Ticket::now());
+  Delivery delivery(options.delivery, RunStart::now());
   History& history = *delivery.history();
   Record& record = history.record();
   const Generation chosen = choose(record, options.number, holds_current(record, delivery.file()));

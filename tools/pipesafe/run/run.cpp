@@ -216,9 +216,9 @@ void validate(const RunOptions& options) {
 }
 
 Digest run_once(const RunOptions& options, const std::optional<Digest>& last_output) {
-  Ticket ticket = Ticket::now();
+  RunStart start = RunStart::now();
   pause_for(random_duration(options.splay));
-  Delivery delivery(options.delivery, std::move(ticket));
+  Delivery delivery(options.delivery, std::move(start));
   try {
     Run attempts(options, delivery, last_output);
     attempts.produce();

@@ -50,7 +50,7 @@ void for_each_piece(int fd, const std::function<void(std::string_view)>& use);
 // same in every run, so that a run clears up after one that was killed.
 class Spool {
  public:
-  // `path` is the name it takes when it needs one. The caller has the only right to that name.
+  // `path` is the name that it takes when it needs one. No other process may be using that name.
   Spool(std::string path, mode_t mode);
   Spool(const Spool&) = delete;
   Spool& operator=(const Spool&) = delete;

@@ -10,7 +10,7 @@
 
 namespace edgeutils::pipesafe {
 
-// The file behind -o. Use it only while holding the destination's Turn.
+// The file behind -o. Use it only while holding the destination's DestinationLock.
 class TargetFile {
  public:
   TargetFile(std::string real_path, std::optional<mode_t> mode)
@@ -27,7 +27,7 @@ class TargetFile {
   void apply_mode(int fd) const;
   void replace_with(Spool& spool) const;  // Atomic, and durable on return.
 
-  // The way back from a replacement whose reload fails. It needs no free space.
+  // Keeps the present file under a second name, so that it can be put back even on a full disk.
   void set_aside() const;
   [[nodiscard]] bool is_set_aside() const;
   // If nothing was set aside, there was no file, and so there is none again.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/base/text.h"
 #include "tools/regexcost/engine/pcre.h"
-#include "tools/regexcost/engine/utf8.h"
 
 namespace edgeutils::regexcost {
 namespace {
@@ -59,7 +59,7 @@ Alphabet::Alphabet(const Tree& tree) : utf_(tree.utf) {
 }
 
 void Alphabet::add_unicode(const Tree& tree) {
-  constexpr int kMostScans = 200;  // Each may read all of Unicode.
+  constexpr int kMostScans = 200;  // One scan may read all of Unicode.
   // A letter, a space, a digit, a line separator, an ideograph and a symbol.
   for (const char32_t code : {U'\xE9', U'\xA0', U'\x660', U'\x2028', U'\x4E2D', U'\x1F600'}) {
     append_utf8(spellings_.emplace_back(), code);
@@ -74,7 +74,8 @@ void Alphabet::add_unicode(const Tree& tree) {
     const std::string& all = all_characters_past_ascii();
     const std::optional<Span> found = Pcre(atom.alone).find(all);
     if (!found) continue;
-    std::string character = all.substr(found->begin, character_length(all, found->begin));
+    std::string character =
+        all.substr(found->begin, utf8_length(std::string_view(all).substr(found->begin)));
     if (std::find(spellings_.begin(), spellings_.end(), character) == spellings_.end()) {
       spellings_.push_back(std::move(character));
     }
@@ -113,7 +114,7 @@ Side Alphabet::side(Symbol symbol) const {
 std::vector<Symbol> Alphabet::read(std::string_view spelled) const {
   std::vector<Symbol> symbols;
   while (!spelled.empty()) {
-    const std::size_t length = utf_ ? character_length(spelled, 0) : 1;
+    const std::size_t length = utf_ ? std::max<std::size_t>(utf8_length(spelled), 1) : 1;
     if (length == 1) {
       symbols.push_back(static_cast<Symbol>(spelled[0]));
     } else {

@@ -17,7 +17,7 @@ class TripleSearch {
  public:
   using Triple = std::array<StateId, 3>;
 
-  TripleSearch(const Triple& start, Work& work) : work_(work) { reach(start, {}); }
+  TripleSearch(const Triple& start, Budget& budget) : budget_(budget) { reach(start, {}); }
 
   // `expand(triple)` calls reach() for each successor.
   template <class Expand>
@@ -36,7 +36,7 @@ class TripleSearch {
   void reach(const Triple& triple, const Symbols& read) {
     const auto key = std::uint64_t{triple[0]} << 42U | std::uint64_t{triple[1]} << 21U | triple[2];
     if (!seen_.insert(key).second) return;
-    work_.spend(kVisitCost);
+    budget_.spend(kVisitCost);
     if (triple == goal_) found_ = visits_.size();
     visits_.push_back({triple, current_, read});
   }
@@ -47,7 +47,7 @@ class TripleSearch {
     std::size_t parent;
     Symbols read;
   };
-  Work& work_;
+  Budget& budget_;
   std::vector<Visit> visits_;
   std::unordered_set<std::uint64_t> seen_;
   std::size_t current_ = 0;
@@ -57,15 +57,15 @@ class TripleSearch {
 
 // Calls visit(edge of a, edge of b, symbols) for each way that both stay in their loops.
 template <class Visit>
-void step_both(const Automaton& automaton, StateId a, StateId b, const Symbols& allowed, Work& work,
-               Visit visit) {
+void step_both(const Automaton& automaton, StateId a, StateId b, const Symbols& allowed,
+               Budget& budget, Visit visit) {
   const std::vector<State>& states = automaton.states;
-  work.spend(states[a].edges.size());
+  budget.spend(states[a].edges.size());
   for (const Edge& left : states[a].edges) {
     if (states[left.to].loop != states[a].loop) continue;
     const Symbols readable = states[left.to].label & allowed;
     if (readable.none()) continue;
-    work.spend(states[b].edges.size());
+    budget.spend(states[b].edges.size());
     for (const Edge& right : states[b].edges) {
       if (states[right.to].loop != states[b].loop) continue;
       const Symbols read = readable & states[right.to].label;
@@ -76,10 +76,10 @@ void step_both(const Automaton& automaton, StateId a, StateId b, const Symbols& 
 
 // The third member of the triple says whether the two paths have parted yet.
 std::optional<WordShape> two_cycles(const Automaton& automaton, StateId state,
-                                    const Symbols& allowed, Work& work) {
-  TripleSearch search({state, state, 0}, work);
+                                    const Symbols& allowed, Budget& budget) {
+  TripleSearch search({state, state, 0}, budget);
   return search.run({state, state, 1}, [&](const TripleSearch::Triple& at) {
-    step_both(automaton, at[0], at[1], allowed, work, [&](Edge a, Edge b, const Symbols& read) {
+    step_both(automaton, at[0], at[1], allowed, budget, [&](Edge a, Edge b, const Symbols& read) {
       const bool parted = at[2] != 0 || a.to != b.to || a.twice;
       search.reach({std::min(a.to, b.to), std::max(a.to, b.to), parted ? 1U : 0U}, read);
     });
@@ -87,12 +87,12 @@ std::optional<WordShape> two_cycles(const Automaton& automaton, StateId state,
 }
 
 std::optional<WordShape> bridge(const Automaton& automaton, StateId from, StateId to,
-                                const Symbols& allowed, Work& work) {
+                                const Symbols& allowed, Budget& budget) {
   const std::vector<State>& states = automaton.states;
-  TripleSearch search({from, from, to}, work);
+  TripleSearch search({from, from, to}, budget);
   return search.run({from, to, to}, [&](const TripleSearch::Triple& at) {
-    step_both(automaton, at[0], at[2], allowed, work, [&](Edge a, Edge b, const Symbols& read) {
-      work.spend(states[at[1]].edges.size());
+    step_both(automaton, at[0], at[2], allowed, budget, [&](Edge a, Edge b, const Symbols& read) {
+      budget.spend(states[at[1]].edges.size());
       for (const Edge& middle : states[at[1]].edges) {
         if (states[middle.to].rank > states[to].rank) continue;
         const Symbols common = read & states[middle.to].label;
@@ -102,7 +102,7 @@ std::optional<WordShape> bridge(const Automaton& automaton, StateId from, StateI
   });
 }
 
-void add_exponential_links(const Automaton& automaton, const Loop& loop, Work& work,
+void add_exponential_links(const Automaton& automaton, const Loop& loop, Budget& budget,
                            std::vector<Link>& links) {
   constexpr std::size_t kMostPerLoop = 12;
   const std::size_t before = links.size();
@@ -114,24 +114,24 @@ void add_exponential_links(const Automaton& automaton, const Loop& loop, Work& w
       return sum + (edge.twice ? 2 : 1);
     });
     if (ways_on < 2) continue;
-    std::optional<WordShape> pump = two_cycles(automaton, state, loop.symbols, work);
-    if (!pump) return;  // If one state of a loop has two cycles, all have.
+    std::optional<WordShape> pump = two_cycles(automaton, state, loop.symbols, budget);
+    if (!pump) return;  // If any state of a loop had two cycles, this one would.
     links.push_back({state, state, std::move(*pump)});
   }
 }
 
-// One pair of states from each set of pairs that can go round the two loops in step. The pairs of
-// one set are either all linked or none is.
+// Pairs of states, one from each loop, fall into sets that can reach each other by reading the same
+// text. All pairs of a set are linked or none is, so this gives one pair from each set.
 std::vector<std::pair<StateId, StateId>> pairs_in_step(const Automaton& automaton, const Loop& a,
-                                                       const Loop& b, Work& work) {
+                                                       const Loop& b, Budget& budget) {
   const std::size_t width = b.states.size();
-  work.spend(a.states.size() * width * kVisitCost);
+  budget.spend(a.states.size() * width * kVisitCost);
   const auto place = [](const Loop& loop, StateId state) {
     return std::lower_bound(loop.states.begin(), loop.states.end(), state) - loop.states.begin();
   };
   Graph graph(a.states.size() * width);
   for (std::size_t pair = 0; pair < graph.size(); ++pair) {
-    step_both(automaton, a.states[pair / width], b.states[pair % width], b.symbols, work,
+    step_both(automaton, a.states[pair / width], b.states[pair % width], b.symbols, budget,
               [&](Edge left, Edge right, const Symbols& /*read*/) {
                 graph[pair].push_back(static_cast<std::uint32_t>(
                     place(a, left.to) * std::ssize(b.states) + place(b, right.to)));
@@ -152,7 +152,7 @@ std::vector<std::pair<StateId, StateId>> pairs_in_step(const Automaton& automato
 }
 
 // The later loops that `from` reaches by reading only what it could read itself.
-std::vector<LoopId> loops_in_reach(const Automaton& automaton, LoopId from, Work& work) {
+std::vector<LoopId> loops_in_reach(const Automaton& automaton, LoopId from, Budget& budget) {
   const Loop& loop = automaton.loops[from];
   std::vector<StateId> pending = loop.states;
   std::unordered_set<StateId> seen(pending.begin(), pending.end());
@@ -160,7 +160,7 @@ std::vector<LoopId> loops_in_reach(const Automaton& automaton, LoopId from, Work
   while (!pending.empty()) {
     const State& state = automaton.states[pending.back()];
     pending.pop_back();
-    work.spend(state.edges.size() + kVisitCost / 4);
+    budget.spend(state.edges.size() + kVisitCost / 4);
     if (state.loop != kNoLoop && state.loop != from) reached.push_back(state.loop);
     for (const Edge& edge : state.edges) {
       if ((automaton.states[edge.to].label & loop.symbols).any() && seen.insert(edge.to).second) {
@@ -173,13 +173,14 @@ std::vector<LoopId> loops_in_reach(const Automaton& automaton, LoopId from, Work
   return reached;
 }
 
-void add_links_from(const Automaton& automaton, LoopId from, Work& work, std::vector<Link>& links) {
+void add_links_from(const Automaton& automaton, LoopId from, Budget& budget,
+                    std::vector<Link>& links) {
   const Loop& source = automaton.loops[from];
-  for (const LoopId to : loops_in_reach(automaton, from, work)) {
+  for (const LoopId to : loops_in_reach(automaton, from, budget)) {
     const Loop& target = automaton.loops[to];
     const Symbols shared = source.symbols & target.symbols;
-    for (const auto& [p, q] : pairs_in_step(automaton, source, target, work)) {
-      if (std::optional<WordShape> pump = bridge(automaton, p, q, shared, work)) {
+    for (const auto& [p, q] : pairs_in_step(automaton, source, target, budget)) {
+      if (std::optional<WordShape> pump = bridge(automaton, p, q, shared, budget)) {
         links.push_back({p, q, std::move(*pump)});
       }
     }
@@ -188,19 +189,19 @@ void add_links_from(const Automaton& automaton, LoopId from, Work& work, std::ve
 
 }  // namespace
 
-void find_links(const Automaton& automaton, Work& work, std::vector<Link>& links) {
+void find_links(const Automaton& automaton, Budget& budget, std::vector<Link>& links) {
   const auto count = static_cast<LoopId>(automaton.loops.size());
   for (LoopId id = 1; id < count; ++id) {
-    add_exponential_links(automaton, automaton.loops[id], work, links);
+    add_exponential_links(automaton, automaton.loops[id], budget, links);
   }
-  for (LoopId id = 1; id < count; ++id) add_links_from(automaton, id, work, links);
-  add_links_from(automaton, Automaton::kRestart, work, links);
+  for (LoopId id = 1; id < count; ++id) add_links_from(automaton, id, budget, links);
+  add_links_from(automaton, Automaton::kRestart, budget, links);
 }
 
 std::optional<WordShape> find_pump(const Automaton& automaton, StateId from, StateId to,
-                                   const Symbols& allowed, Work& work) {
-  return from == to ? two_cycles(automaton, from, allowed, work)
-                    : bridge(automaton, from, to, allowed, work);
+                                   const Symbols& allowed, Budget& budget) {
+  return from == to ? two_cycles(automaton, from, allowed, budget)
+                    : bridge(automaton, from, to, allowed, budget);
 }
 
 int longest_chain(const Automaton& automaton, const std::vector<Link>& links) {

@@ -22,11 +22,11 @@ struct Link {
 
 // Appends the links, exponential ones first and those of the search's own loop last. What it has
 // appended stays when it throws GaveUp. With none, matching is linear on any backtracking engine.
-void find_links(const Automaton& automaton, Work& work, std::vector<Link>& links);
+void find_links(const Automaton& automaton, Budget& budget, std::vector<Link>& links);
 
 // The shortest word for a link that uses only `allowed` symbols.
 std::optional<WordShape> find_pump(const Automaton& automaton, StateId from, StateId to,
-                                   const Symbols& allowed, Work& work);
+                                   const Symbols& allowed, Budget& budget);
 
 // The highest polynomial degree that the links between unbounded loops allow.
 int longest_chain(const Automaton& automaton, const std::vector<Link>& links);

@@ -83,7 +83,8 @@ void rank_states(std::vector<State>& states) {
   for (std::size_t id = 0; id < states.size(); ++id) {
     for (const Edge& edge : states[id].edges) graph[id].push_back(edge.to);
   }
-  // State 1 is in the search's own loop, which must rank before the parts that ^ hides from it.
+  // State 1 is in the loop by which the search restarts. That loop must rank first, even before
+  // parts that it cannot reach because they follow a ^.
   graph[1].insert(graph[1].end(), graph[Automaton::kStart].begin(), graph[Automaton::kStart].end());
   const std::vector<std::uint32_t> ranks = strong_components(graph);
   for (std::size_t id = 0; id < states.size(); ++id) states[id].rank = ranks[id];

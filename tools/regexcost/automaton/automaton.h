@@ -27,7 +27,8 @@ struct State {
 struct Loop {
   std::vector<StateId> states;
   Symbols symbols;
-  std::vector<NodeId> repeats;  // Those that close it; none for the search's own loop.
+  // The repeats that form it. The loop by which the search restarts has none.
+  std::vector<NodeId> repeats;
   bool unbounded = false;
 };
 
@@ -38,9 +39,10 @@ struct Automaton {
   static constexpr LoopId kRestart = 0;
   std::vector<State> states;
   std::vector<Loop> loops;  // By rank.
-  // The distinct symbols. The first is the one that most loops read, and then the fewest states.
+  // The distinct symbols, starting with those that the most loops read. Among equals, the one that
+  // fewer states read comes first.
   std::vector<Symbol> by_loops;
-  // The same symbols. The first is the one that the pattern has the least use for.
+  // The same symbols, starting with those that the fewest loops, and then states, read.
   std::vector<Symbol> by_rarity;
 };
 

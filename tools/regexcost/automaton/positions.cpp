@@ -34,7 +34,8 @@ Contexts contexts_of(Anchor anchor) {
   return contexts;
 }
 
-// A way between the edge of a fragment and one of its states, or right through it.
+// A path that enters a fragment at one of its states, leaves it from one, or passes it without
+// reading.
 struct Way {
   StateId state = 0;
   Contexts contexts = kAnyContext;
@@ -43,15 +44,15 @@ struct Way {
 
 struct Fragment {
   std::vector<Way> first, last;
-  Way empty;  // No contexts: it cannot match the empty string.
+  Way empty;  // Has no contexts if the fragment cannot match the empty string.
 };
 
 Fragment never_matches() { return {{}, {}, {0, 0, false}}; }
 
 class PositionBuilder {
  public:
-  PositionBuilder(const Tree& tree, const Alphabet& alphabet, Work& work)
-      : tree_(tree), alphabet_(alphabet), work_(work), out_(no_positions()) {}
+  PositionBuilder(const Tree& tree, const Alphabet& alphabet, Budget& budget)
+      : tree_(tree), alphabet_(alphabet), budget_(budget), out_(no_positions()) {}
 
   Positions run() {
     const Fragment starts{{}, {{Positions::kStart}, {Positions::kRestart}}, {0, 0, false}};
@@ -64,7 +65,7 @@ class PositionBuilder {
  private:
   // `leading`: nothing in the pattern comes before this node.
   Fragment build(NodeId id, bool leading) {
-    work_.spend(4);
+    budget_.spend(4);
     if (++depth_ > kDeepestTree) throw GaveUp("its calls nest too deeply");
     Fragment fragment = build_kind(id, leading);
     --depth_;
@@ -81,7 +82,7 @@ class PositionBuilder {
       case Kind::choice: return choice(node, leading);
       case Kind::group: return build(node.children[0], leading);
       case Kind::lookahead: return {build(node.children[0], false).first, {}, {}};
-      case Kind::lookbehind:  // What a leading one asks for has to be in the input.
+      case Kind::lookbehind:  // At the start of a pattern, its text must be put in the input.
         return leading && !node.negated ? build(node.children[0], false) : Fragment{};
       case Kind::repeat: return repeat(id, leading && node.max == 1);
       case Kind::backreference:
@@ -185,7 +186,7 @@ class PositionBuilder {
 
   void append(std::vector<Way>& to, const std::vector<Way>& ways, const Way& gap) {
     if (gap.contexts == 0) return;
-    work_.spend(ways.size());
+    budget_.spend(ways.size());
     for (const Way& way : ways) to.push_back(through(way, gap));
   }
 
@@ -204,7 +205,7 @@ class PositionBuilder {
 
   const Tree& tree_;
   const Alphabet& alphabet_;
-  Work& work_;
+  Budget& budget_;
   Positions out_;
   std::vector<std::uint32_t> open_;  // The groups being copied in.
   int copying_ = 0;                  // A backreference repeats text, not the anchors around it.
@@ -220,8 +221,8 @@ Positions no_positions() {
                     {Positions::kRestart, Positions::kRestart, kAnyContext, false, kNoNode}}};
 }
 
-Positions build_positions(const Tree& tree, const Alphabet& alphabet, Work& work) {
-  return PositionBuilder(tree, alphabet, work).run();
+Positions build_positions(const Tree& tree, const Alphabet& alphabet, Budget& budget) {
+  return PositionBuilder(tree, alphabet, budget).run();
 }
 
 }  // namespace edgeutils::regexcost

@@ -3,11 +3,12 @@
 #include <vector>
 
 #include "tools/regexcost/automaton/alphabet.h"
-#include "tools/regexcost/engine/work.h"
+#include "tools/regexcost/engine/budget.h"
 
 namespace edgeutils::regexcost {
 
-// The pairs (side before, side after) at which the anchors along a path all hold.
+// The set of surroundings in which all of the anchors along a path hold. Each member pairs the Side
+// of the character before with that of the character after.
 using Contexts = std::uint16_t;
 inline constexpr Contexts kAnyContext = 0xFFFF;
 constexpr Contexts context(Side before, Side after) {
@@ -39,8 +40,8 @@ struct Positions {
 };
 
 // Throws GaveUp when the automaton is too large.
-Positions build_positions(const Tree& tree, const Alphabet& alphabet, Work& work);
-// The automaton of the empty pattern, for searching without guidance.
+Positions build_positions(const Tree& tree, const Alphabet& alphabet, Budget& budget);
+// The automaton of the empty pattern. It stands in when the real one is too large to build.
 Positions no_positions();
 
 }  // namespace edgeutils::regexcost

@@ -4,8 +4,8 @@
 
 namespace edgeutils::regexcost {
 
-Walker::Walker(const Automaton& automaton, const Alphabet& alphabet, Work& work)
-    : automaton_(automaton), alphabet_(alphabet), work_(work), slot_(automaton.states.size()) {
+Walker::Walker(const Automaton& automaton, const Alphabet& alphabet, Budget& budget)
+    : automaton_(automaton), alphabet_(alphabet), budget_(budget), slot_(automaton.states.size()) {
   restart();
 }
 
@@ -17,7 +17,8 @@ std::string Walker::pick(const Symbols& from, const std::vector<Symbol>& order) 
 std::optional<std::string> Walker::path(StateId from, std::optional<StateId> to,
                                         const Symbols& allowed) {
   const std::vector<State>& states = automaton_.states;
-  std::vector<std::pair<StateId, std::size_t>> visits = {{from, 0}};  // With the visit before.
+  // Each with the index of the visit that led to it.
+  std::vector<std::pair<StateId, std::size_t>> visits = {{from, 0}};
   slot_[from] = 0;
   const auto seen = [&](StateId id) {
     return slot_[id] < visits.size() && visits[slot_[id]].first == id;
@@ -26,7 +27,7 @@ std::optional<std::string> Walker::path(StateId from, std::optional<StateId> to,
   for (; at < visits.size(); ++at) {
     const State& state = states[visits[at].first];
     if (to ? visits[at].first == *to : state.accepting != 0) break;
-    work_.spend(state.edges.size());
+    budget_.spend(state.edges.size());
     for (const Edge& edge : state.edges) {
       const State& next = states[edge.to];
       if (seen(edge.to) || (to && next.rank > states[*to].rank) || (next.label & allowed).none())
@@ -54,7 +55,8 @@ std::vector<std::string> Walker::exits(const Loop& loop) {
       if (texts.size() >= kMostExits) return texts;
       const std::optional<std::string> way_out = path(edge.to, std::nullopt);
       if (!way_out) continue;
-      // A way out that the loop could read too is the one that a possessive loop would lose.
+      // Prefer an exit that the loop could read too, since making the loop possessive would stop
+      // that text from matching.
       const Symbols& label = automaton_.states[edge.to].label;
       const Symbols contested = label & loop.symbols;
       texts.push_back(way_in + pick(contested.any() ? contested : label, automaton_.by_loops) +
@@ -79,7 +81,7 @@ std::vector<Walker::Thread> Walker::after(Symbol symbol) {
   std::vector<Thread> next;
   for (const Thread& thread : threads_) {
     const State& state = automaton_.states[thread.state];
-    work_.spend(state.edges.size() + 1);
+    budget_.spend(state.edges.size() + 1);
     for (const Edge& edge : state.edges) {
       const State& target = automaton_.states[edge.to];
       if (!target.label[symbol]) continue;
@@ -127,8 +129,8 @@ std::vector<LoopId> Walker::busy_loops(const Input& input) {
   return loops;
 }
 
-// How far from spoiled the attempts are after `symbol`: a match counts for more than any thread.
-std::size_t Walker::harm(const std::vector<Thread>& next, Symbol symbol) const {
+// Counts the attempts that survive `symbol`. One that matches outweighs all of the others.
+std::size_t Walker::attempts_alive(const std::vector<Thread>& next, Symbol symbol) const {
   const std::size_t match = automaton_.states.size();
   const Side side = alphabet_.side(symbol);
   std::size_t total = 0;
@@ -144,9 +146,9 @@ std::size_t Walker::harm(const std::vector<Thread>& next, Symbol symbol) const {
   return total;
 }
 
-// A beam search: a newline may be what ends .* and yet feed \s*, so the best first move can be
-// last.
-std::string Walker::spoil() {
+// This is a beam search, because the character that helps most at first may not lead to the best
+// ending: a newline stops .* but keeps \s* going.
+std::string Walker::failing_suffix() {
   constexpr int kLongest = 3;
   constexpr std::size_t kWidth = 4;
   struct Try {
@@ -169,7 +171,7 @@ std::string Walker::spoil() {
       last_side_ = before.side;
       for (const Symbol symbol : automaton_.by_rarity) {
         Try next{before.text + alphabet_.spell(symbol), after(symbol), alphabet_.side(symbol), 0};
-        next.harm = before.harm / match * match + harm(next.threads, symbol);
+        next.harm = before.harm / match * match + attempts_alive(next.threads, symbol);
         if (next.harm == 0) return next.text;
         if (std::none_of(longer.begin(), longer.end(),
                          [&](const Try& t) { return alike(t, next); })) {

@@ -12,17 +12,19 @@ namespace edgeutils::regexcost {
 // Follows text through an automaton, and finds text that leads somewhere in it.
 class Walker {
  public:
-  Walker(const Automaton& automaton, const Alphabet& alphabet, Work& work);
+  Walker(const Automaton& automaton, const Alphabet& alphabet, Budget& budget);
 
   // The shortest text from one state to another, or without `to` to any match, made of the rarest
   // `allowed` symbols.
   std::optional<std::string> path(StateId from, std::optional<StateId> to,
                                   const Symbols& allowed = ~Symbols());
 
-  // Texts that match by way of `loop`, one for each way on from its states, up to a limit.
+  // Texts that pass through `loop` and then match, one for each edge that leaves its states, up to
+  // a limit.
   std::vector<std::string> exits(const Loop& loop);
 
-  // The word of that shape which keeps the most loops going.
+  // Chooses a symbol for each place of `shape`, so that the word keeps as many loops going as it
+  // can.
   [[nodiscard]] std::string spell_pump(const WordShape& shape) const;
 
   void restart();
@@ -30,7 +32,7 @@ class Walker {
   // Restarts, and returns the loops that each stage's pump keeps busy, in order.
   std::vector<LoopId> busy_loops(const Input& input);
   // A few characters that end every attempt under way without a match. Call restart() next.
-  std::string spoil();
+  std::string failing_suffix();
 
  private:
   struct Thread {
@@ -39,15 +41,16 @@ class Walker {
   };
   std::vector<LoopId> pump(std::string_view pump);
   std::vector<Thread> after(Symbol symbol);
-  [[nodiscard]] std::size_t harm(const std::vector<Thread>& next, Symbol symbol) const;
+  [[nodiscard]] std::size_t attempts_alive(const std::vector<Thread>& next, Symbol symbol) const;
   [[nodiscard]] std::string pick(const Symbols& from, const std::vector<Symbol>& order) const;
 
   const Automaton& automaton_;
   const Alphabet& alphabet_;
-  Work& work_;
+  Budget& budget_;
   std::vector<Thread> threads_;
   Side last_side_ = Side::edge;
-  // By state: a place in the list being built, if that place points back.
+  // Each state's index in the list being built. It is never cleared, so an index counts only if the
+  // list has that state there.
   std::vector<std::uint32_t> slot_;
 };
 

@@ -26,10 +26,11 @@ class Pcre {
  public:
   explicit Pcre(const Pattern& pattern);
 
-  // When there is one, no other member may be called.
+  // If PCRE2 rejected the pattern, no other member may be called.
   [[nodiscard]] const std::optional<Rejection>& rejection() const { return rejection_; }
 
-  // Unbounded work: only for patterns known to be cheap. `subject` must be valid in UTF mode.
+  // This has no limit on its work, so use it only for patterns known to be cheap. `subject` must be
+  // valid in UTF mode.
   [[nodiscard]] std::optional<Span> find(std::string_view subject) const;
 
   // What PCRE2 checks before it starts to match.

@@ -1,6 +1,6 @@
 #include "tools/regexcost/measure/corpus.h"
 
-#include "tools/regexcost/measure/rig.h"
+#include "tools/regexcost/measure/pattern_runner.h"
 
 namespace edgeutils::regexcost {
 
@@ -8,12 +8,12 @@ std::optional<CorpusCost> corpus_cost(const Pattern& pattern, bool optimize,
                                       const std::vector<std::string_view>& lines) {
   constexpr std::uint64_t kLineCap = 10'000'000;
   constexpr std::uint64_t kStepsForAByte = 100;
-  const std::unique_ptr<Rig> rig = Rig::make(pattern, optimize);
-  if (!rig) return std::nullopt;
+  const std::unique_ptr<PatternRunner> runner = PatternRunner::make(pattern, optimize);
+  if (!runner) return std::nullopt;
   CorpusCost cost;
   std::uint64_t allowed = 10 * kLineCap;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const Run run = rig->meter().run(lines[i], kLineCap);
+    const Run run = runner->counter().run(lines[i], kLineCap);
     cost.steps += run.steps;
     cost.matches += run.matched ? 1 : 0;
     if (run.steps > cost.worst_steps) {

@@ -69,7 +69,8 @@ std::optional<Curve> fit_exactly(const std::vector<Point>& points) {
 }
 
 Curve fit_roughly(const std::vector<Point>& points) {
-  // The slope of the derivative, plus one, is blind to the fixed cost of the prefix and suffix.
+  // Take the slope of the derivative and add one, so that the fixed cost of the prefix and suffix
+  // does not lower the degree.
   const auto rate = [&](std::size_t i) {
     return Point{std::sqrt(points[i].pumps * points[i - 1].pumps),
                  std::max(points[i].steps - points[i - 1].steps, 1.0) /

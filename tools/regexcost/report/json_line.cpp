@@ -22,11 +22,12 @@ void write_stage(JsonWriter& json, const Stage& stage, bool utf) {
 
 void write_witness(JsonWriter& json, const Analysis& analysis, const Witness& worst) {
   const bool utf = analysis.utf;
-  // With several stages, `witness` alone must still be slow: pump the last, and fix the others.
+  // `witness` has room for one pump, and must be slow by itself. So it pumps the last stage, and
+  // has the others in its prefix.
   Witness simple = analysis.one_pump.value_or(worst);
   const Stage last = simple.input.stages.back();
   simple.input.stages.pop_back();
-  const std::string lead = Input{simple.input.stages, last.prefix}.text(Gauge::kFewPumps);
+  const std::string lead = Input{simple.input.stages, last.prefix}.text(GrowthEstimator::kFewPumps);
   json.key("witness").begin_object();
   write_stage(json, {lead, last.pump}, utf);
   json.member("suffix", as_characters(simple.input.suffix, utf));

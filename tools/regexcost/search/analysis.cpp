@@ -18,16 +18,16 @@ class Analyser {
       : pattern_(pattern),
         options_(options),
         anchored_(compiled.anchored()),
-        model_work_(kAutomatonBudget, "its automaton is too costly to analyse"),
-        walk_work_(kAutomatonBudget, "it has too many ambiguous parts to try them all"),
+        model_budget_(kAutomatonBudget, "its automaton is too costly to analyse"),
+        walk_budget_(kAutomatonBudget, "it has too many ambiguous parts to try them all"),
         steps_(options.step_budget, "the budget of PCRE2 steps ran out"),
-        model_(std::move(tree), compiled, model_work_),
-        meter_(meter(options.optimize ? Optimizations::all : Optimizations::none)) {}
+        model_(std::move(tree), compiled, model_budget_),
+        counter_(counter(options.optimize ? Optimizations::all : Optimizations::none)) {}
 
   Analysis run() {
     if (!options_.optimize) forget_start_checks();
     model_.bound = std::min(model_.bound, options_.enough);
-    Analysis result = search(*meter_);
+    Analysis result = search(*counter_);
     if (anchored_ && !model_.required.empty() && model_.bound > result.degree) {
       search_past_required_check(result);
     }
@@ -37,14 +37,14 @@ class Analyser {
     try {
       if (result.witness) describe(*result.witness, result);
     } catch (const GaveUp&) {
-      result.chart.clear();  // The verdict stands without its illustrations.
+      result.chart.clear();  // The verdict still holds without a chart.
     }
     return result;
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<Meter> meter(Optimizations optimizations) const {
-    return Meter::make(pattern_, model_.tree, model_.alphabet, optimizations);
+  [[nodiscard]] std::unique_ptr<StepCounter> counter(Optimizations optimizations) const {
+    return StepCounter::make(pattern_, model_.tree, model_.alphabet, optimizations);
   }
 
   void forget_start_checks() {
@@ -52,21 +52,21 @@ class Analyser {
     model_.minimum_length = 0;
   }
 
-  Analysis search(Meter& engine) {
-    Gauge gauge(engine, steps_);
-    Walker walker(model_.automaton, model_.alphabet, walk_work_);
-    Trials trials(model_, gauge, walker);
+  Analysis search(StepCounter& engine) {
+    GrowthEstimator estimator(engine, steps_);
+    Walker walker(model_.automaton, model_.alphabet, walk_budget_);
+    Trials trials(model_, estimator, walker);
     Analysis result;
     // Without an unbounded repeat, a pattern is linear whatever its automaton is like.
-    if (model_.has_unbounded_repeat) result.gave_up = model_.gap;
+    if (model_.has_unbounded_repeat) result.gave_up = model_.why_incomplete;
     try {
-      search_inputs(model_, walker, trials, walk_work_);
-      if (options_.enough > 2) strengthen_square(model_, walker, trials);
+      search_inputs(model_, walker, trials, walk_budget_);
+      if (options_.enough > 2) find_costliest_quadratic(model_, walker, trials);
       trials.simplify();
     } catch (const GaveUp& reason) {
       if (result.gave_up.empty()) result.gave_up = reason.what();
     }
-    if (result.gave_up.empty() && trials.overwhelmed()) {
+    if (result.gave_up.empty() && trials.met_unmeasurable_input()) {
       result.gave_up = "even its shortest inputs take too many steps to measure";
     }
     result.degree = trials.degree();
@@ -82,20 +82,21 @@ class Analyser {
     return result;
   }
 
-  // (?s)^.*.*b matches any subject with a b, and PCRE2 turns down short ones without. Long ones
-  // it matches in full, so find the growth with that check off, and prove it with the check on.
+  // (?s)^.*.*b is slow only on subjects that have no b. PCRE2 rejects those at once if they are
+  // short, but skips that check on long ones. So find the growth on short subjects with the check
+  // off, and then confirm it on a long one with the check on.
   void search_past_required_check(Analysis& result) {
     forget_start_checks();
-    Analysis unchecked = search(*meter(Optimizations::no_start_checks));
+    Analysis unchecked = search(*counter(Optimizations::no_start_checks));
     if (unchecked.degree <= result.degree) return;
     if (unchecked.witness) {
       const Input& input = unchecked.witness->input;
       const std::size_t pumps = input.pumps_within(2 * kRequiredCheckLimit);
       const double expected = unchecked.witness->curve.steps_at(static_cast<double>(pumps));
-      const Run real = meter_->run(input.text(pumps), Gauge::kScreenCap);
+      const Run real = counter_->run(input.text(pumps), GrowthEstimator::kEstimateCap);
       if (!real.stopped && static_cast<double>(real.steps) < expected / 2) return;
       unchecked.shortest = kRequiredCheckLimit;
-      meter_ = meter(Optimizations::no_start_checks);
+      counter_ = counter(Optimizations::no_start_checks);
     } else if (result.degree != kLinear) {
       result.gave_up = unchecked.gave_up;
       return;
@@ -104,15 +105,16 @@ class Analyser {
   }
 
   void describe(const Witness& witness, Analysis& result) {
-    Work work(kDescriptionBudget * meter_->step_weight(), "");
-    Gauge gauge(*meter_, work);
+    Budget budget(kDescriptionBudget * counter_->step_weight(), "");
+    GrowthEstimator estimator(*counter_, budget);
     const Input& input = witness.input;
     const std::size_t pumps = input.pumps_within(options_.length);
     result.cost = {input.length(pumps), witness.curve.steps_at(static_cast<double>(pumps)), false};
     const bool plain = result.degree == kLinear && !model_.has_wide_repeat;
-    const std::uint64_t cap = result.degree == kLinear ? Gauge::kConfirmCap : Gauge::kScreenCap;
+    const std::uint64_t cap =
+        result.degree == kLinear ? GrowthEstimator::kConfirmCap : GrowthEstimator::kEstimateCap;
     if (!(plain && witness.curve.exact) && result.cost.steps < static_cast<double>(cap)) {
-      const Run run = gauge.run(input, pumps, cap);
+      const Run run = estimator.run(input, pumps, cap);
       result.cost.steps = run.stopped ? std::max(result.cost.steps, static_cast<double>(run.steps))
                                       : static_cast<double>(run.steps);
       result.cost.measured = !run.stopped;
@@ -121,8 +123,8 @@ class Analyser {
     blame(input, result);
     if (result.degree == kLinear) return;
     const std::size_t affordable = pumps_for(witness, 20'000);
-    result.restarts = result.degree != kExponential && gauge.restarts(input, affordable);
-    if (options_.chart) chart(gauge, witness, result);
+    result.restarts = result.degree != kExponential && estimator.restarts(input, affordable);
+    if (options_.chart) chart(estimator, witness, result);
   }
 
   static std::size_t pumps_for(const Witness& witness, double steps) {
@@ -134,20 +136,20 @@ class Analyser {
     return pumps;
   }
 
-  static void chart(Gauge& gauge, const Witness& witness, Analysis& result) {
+  static void chart(GrowthEstimator& estimator, const Witness& witness, Analysis& result) {
     const std::size_t most = pumps_for(witness, 200'000);
     for (std::size_t row = 1; row <= 4; ++row) {
       const std::size_t pumps = result.degree == kExponential ? most * row / 4 : most >> (4 - row);
       if (pumps == 0 || witness.input.length(pumps) >= result.cost.bytes) continue;
-      const Run run = gauge.run(witness.input, pumps, Gauge::kConfirmCap);
+      const Run run = estimator.run(witness.input, pumps, GrowthEstimator::kConfirmCap);
       if (run.stopped) return;
       result.chart.push_back({witness.input.length(pumps), static_cast<double>(run.steps), true});
     }
   }
 
   void blame(const Input& input, Analysis& result) {
-    Work work(kAutomatonBudget, "");
-    Walker walker(model_.automaton, model_.alphabet, work);
+    Budget budget(kAutomatonBudget, "");
+    Walker walker(model_.automaton, model_.alphabet, budget);
     std::vector<NodeId> repeats;
     for (const LoopId id : walker.busy_loops(input)) {
       const Loop& loop = model_.automaton.loops[id];
@@ -169,9 +171,9 @@ class Analyser {
   const Pattern& pattern_;
   const AnalysisOptions& options_;
   bool anchored_;
-  Work model_work_, walk_work_, steps_;
+  Budget model_budget_, walk_budget_, steps_;
   Model model_;
-  std::unique_ptr<Meter> meter_;
+  std::unique_ptr<StepCounter> counter_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
-#include "tools/regexcost/measure/rig.h"
+#include "tools/regexcost/measure/pattern_runner.h"
 #include "tools/regexcost/syntax/parse.h"
 
 namespace edgeutils::regexcost {
@@ -49,7 +49,7 @@ class FixSearch {
         analysis_(analysis),
         witness_(witness),
         options_{options.optimize, options.length, false, kFixBudget},
-        original_(Rig::make(pattern, options.optimize)) {}
+        original_(PatternRunner::make(pattern, options.optimize)) {}
 
   std::optional<Fix> run() {
     const std::vector<Node>& guilty = analysis_.guilty;
@@ -78,8 +78,9 @@ class FixSearch {
           true);
   }
 
-  // A search need not start again in the middle of a run that it has just given up on. Anywhere but
-  // at the start, the guard would look at what the pattern itself has matched.
+  // A lookbehind before a leading repeat stops the search from restarting inside a run of
+  // characters that has just failed. Before any other repeat it would test text that the pattern
+  // itself matched, and so change the meaning.
   void lookbehind(const Node& repeat, const Tree& tree) {
     if (repeat.max != kUnbounded || !starts_with_repeat(tree, tree.root(), repeat)) return;
     const std::string guard = "(?<!" + text_of({repeat.span.begin, repeat.quantifier}) + ")";
@@ -115,31 +116,34 @@ class FixSearch {
           false);
   }
 
-  bool same_on_samples(Meter& rewritten) {
+  bool same_on_samples(StepCounter& rewritten) {
     bool any_matched = false;
     for (const std::string& sample : analysis_.samples) {
       for (const std::string& text : {sample, witness_.text(1) + sample, sample + sample}) {
-        const bool matched = original_->meter().run(text, Gauge::kScreenCap / 10).matched;
-        if (matched != rewritten.run(text, Gauge::kScreenCap / 10).matched) return false;
+        const bool matched =
+            original_->counter().run(text, GrowthEstimator::kEstimateCap / 10).matched;
+        if (matched != rewritten.run(text, GrowthEstimator::kEstimateCap / 10).matched)
+          return false;
         any_matched = any_matched || matched;
       }
     }
     return any_matched;
   }
 
-  // Most rewrites fail on the old witness, which is far cheaper to learn than by an analysis.
-  bool tames_witness(Meter& rewritten, Degree to_beat) const {
-    Work work(kStepBudget, "");
-    return Gauge(rewritten, work).screen(witness_).degree < to_beat;
+  // Most rewrites are still slow on the old witness, and running that is far cheaper than a full
+  // analysis.
+  bool tames_witness(StepCounter& rewritten, Degree to_beat) const {
+    Budget budget(kStepBudget, "");
+    return GrowthEstimator(rewritten, budget).estimate(witness_).degree < to_beat;
   }
 
   void offer(Fix fix, bool keeps_meaning) {
     const Degree to_beat = best_ ? best_->degree : analysis_.degree;
     if (to_beat == kLinear) return;
     const Pattern rewritten{fix.pattern, pattern_.flags};
-    const std::unique_ptr<Rig> rig = Rig::make(rewritten, options_.optimize);
-    if (!rig || (fix.kind != "bound" && !tames_witness(rig->meter(), to_beat))) return;
-    if (keeps_meaning && !same_on_samples(rig->meter())) return;
+    const std::unique_ptr<PatternRunner> runner = PatternRunner::make(rewritten, options_.optimize);
+    if (!runner || (fix.kind != "bound" && !tames_witness(runner->counter(), to_beat))) return;
+    if (keeps_meaning && !same_on_samples(runner->counter())) return;
     options_.enough = to_beat;
     const Analysis after = analyse(rewritten, options_);
     if (after.degree >= to_beat || !after.gave_up.empty()) return;
@@ -153,7 +157,7 @@ class FixSearch {
   const Analysis& analysis_;
   const Input& witness_;
   AnalysisOptions options_;
-  std::unique_ptr<Rig> original_;
+  std::unique_ptr<PatternRunner> original_;
   std::optional<Fix> best_;
 };
 

@@ -8,14 +8,14 @@ namespace {
 
 constexpr int kMostGuesses = 1000;
 constexpr std::uint64_t kStepsForGuesses = 1'500'000;
-constexpr std::uint64_t kWorkForGuesses = 2'000'000;
+constexpr std::uint64_t kOperationsForGuesses = 2'000'000;
 constexpr std::size_t kLongestWalk = 8;
 
 class Guesser {
  public:
   Guesser(const Model& model, Walker& walker) : model_(model), walker_(walker) {}
 
-  // Owes nothing to the automaton.
+  // A wholly random input.
   Input blind() {
     std::string prefix = noise(2);
     std::string pump = one_of(~Symbols());
@@ -73,17 +73,17 @@ class Guesser {
 
 }  // namespace
 
-std::optional<Input> guess_slow_input(const Model& model, Meter& meter) {
+std::optional<Input> guess_slow_input(const Model& model, StepCounter& counter) {
   std::vector<const Link*> links;
   for (const Link& link : model.links) {
     if (model.is_unbounded(link)) links.push_back(&link);
   }
   if (links.empty()) return std::nullopt;
-  Work steps(kStepsForGuesses, "");
-  Work work(kWorkForGuesses, "");
-  Gauge gauge(meter, steps);
-  Walker walker(model.automaton, model.alphabet, work);
-  Trials trials(model, gauge, walker);
+  Budget steps(kStepsForGuesses, "");
+  Budget budget(kOperationsForGuesses, "");
+  GrowthEstimator estimator(counter, steps);
+  Walker walker(model.automaton, model.alphabet, budget);
+  Trials trials(model, estimator, walker);
   Guesser guesser(model, walker);
   try {
     for (int left = kMostGuesses; left > 0; --left) {

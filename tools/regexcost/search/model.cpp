@@ -4,32 +4,32 @@
 
 namespace edgeutils::regexcost {
 
-Model::Model(Tree parsed, const Pcre& compiled, Work& work)
+Model::Model(Tree parsed, const Pcre& compiled, Budget& budget)
     : tree(std::move(parsed)), alphabet(tree), minimum_length(compiled.minimum_length()) {
   if (const std::optional<char> byte = compiled.required_byte())
     required = alphabet.ending_with(*byte);
   survey_repeats();
   collect_words();
-  find_ambiguity(work);
+  find_ambiguity(budget);
 }
 
-void Model::find_ambiguity(Work& work) {
-  if (!alphabet.complete()) gap = "it names too many different characters outside ASCII";
+void Model::find_ambiguity(Budget& budget) {
+  if (!alphabet.complete()) why_incomplete = "it names too many different characters outside ASCII";
   try {
-    const Positions positions = build_positions(tree, alphabet, work);
+    const Positions positions = build_positions(tree, alphabet, budget);
     if (positions.recursive) {
-      gap = "it is recursive, which no finite automaton describes";
+      why_incomplete = "it is recursive, which no finite automaton describes";
       has_unbounded_repeat = true;
     }
     automaton = build_automaton(positions, tree, alphabet);
-    find_links(automaton, work, links);
+    find_links(automaton, budget, links);
   } catch (const GaveUp& reason) {
-    gap = reason.what();
+    why_incomplete = reason.what();
     if (automaton.states.empty()) automaton = build_automaton(no_positions(), tree, alphabet);
     const auto calls = [](const Node& node) { return node.kind == Kind::call; };
     if (std::any_of(tree.nodes.begin(), tree.nodes.end(), calls)) has_unbounded_repeat = true;
   }
-  const bool explodes = !gap.empty() || (!links.empty() && links[0].exponential());
+  const bool explodes = !why_incomplete.empty() || (!links.empty() && links[0].exponential());
   bound = explodes ? kExponential : longest_chain(automaton, links);
 }
 
@@ -59,7 +59,7 @@ void Model::survey_repeats() {
   }
 }
 
-std::size_t Model::far(const Input& input) const {
+std::size_t Model::pumps_past_bounds(const Input& input) const {
   std::size_t shortest = input.stages[0].pump.size();
   for (const Stage& stage : input.stages)
     shortest = std::min(shortest, alphabet.read(stage.pump).size());
@@ -94,8 +94,9 @@ void Model::collect_words() {
   });
   for (const Node& node : tree.nodes) {
     if (conditional && node.kind == Kind::group && node.value == 1)
-      append_sample(node.children[0], bait);
-    if (node.kind == Kind::lookahead && !node.negated) append_sample(node.children[0], bait);
+      append_sample(node.children[0], lookahead_text);
+    if (node.kind == Kind::lookahead && !node.negated)
+      append_sample(node.children[0], lookahead_text);
     if (node.kind != Kind::sequence) continue;
     std::string word;
     const auto finish = [&] {

@@ -11,7 +11,7 @@ namespace {
 // These limit only the hunt for a higher degree. Until something superlinear is found, every link
 // is tried.
 constexpr std::size_t kMostLinksOnceFound = 150;
-constexpr std::size_t kMostRivals = 12;
+constexpr std::size_t kMostTies = 12;
 constexpr std::size_t kMostJoinsARound = 60;
 constexpr std::size_t kMostChains = 6;
 constexpr std::size_t kMostStages = 4;
@@ -19,8 +19,12 @@ constexpr std::size_t kMostWords = 24;
 
 class InputSearch {
  public:
-  InputSearch(const Model& model, Walker& walker, Trials& trials, Work& work)
-      : model_(model), automaton_(model.automaton), walker_(walker), trials_(trials), work_(work) {
+  InputSearch(const Model& model, Walker& walker, Trials& trials, Budget& budget)
+      : model_(model),
+        automaton_(model.automaton),
+        walker_(walker),
+        trials_(trials),
+        budget_(budget) {
     for (const Symbol symbol : model.alphabet.distinct()) distinct_.set(symbol);
   }
 
@@ -31,7 +35,7 @@ class InputSearch {
       if (!found || (model_.is_unbounded(link) && (i < kMostLinksOnceFound || restarts(link))))
         try_link(link);
     }
-    sweep();
+    try_plain_pumps();
     if (trials_.degree() == kLinear) try_a_guess();
     for (Degree before = kLinear; trials_.degree() > before && !finished();) {
       before = trials_.degree();
@@ -52,15 +56,15 @@ class InputSearch {
   }
 
   Degree attempt(const Stage& stage) {
-    Degree looks = trials_.attempt({{stage}, ""});
-    const std::string& bait = model_.bait;
-    if (bait.empty() || finished()) return looks;
-    for (const Input& baited :
-         {Input{{stage}, bait}, Input{{{bait + stage.prefix, stage.pump}}, ""},
-          Input{{{stage.prefix + bait, stage.pump}}, ""}}) {
-      looks = std::max(looks, trials_.attempt(baited));
+    Degree apparent = trials_.attempt({{stage}, ""});
+    const std::string& lookahead_text = model_.lookahead_text;
+    if (lookahead_text.empty() || finished()) return apparent;
+    for (const Input& with_lookahead :
+         {Input{{stage}, lookahead_text}, Input{{{lookahead_text + stage.prefix, stage.pump}}, ""},
+          Input{{{stage.prefix + lookahead_text, stage.pump}}, ""}}) {
+      apparent = std::max(apparent, trials_.attempt(with_lookahead));
     }
-    return looks;
+    return apparent;
   }
 
   Stage stage_for(const Link& link, const WordShape& pump, const Symbols& allowed) {
@@ -69,11 +73,11 @@ class InputSearch {
     return {prefix.value_or(""), walker_.spell_pump(pump)};
   }
 
-  // Whether the stage does on the engine what the link does in the automaton.
+  // Whether PCRE2 is as slow on this stage as the link predicts.
   bool proves(const Link& link, const Stage& stage) {
-    const Degree looks = attempt(stage);
-    if (looks > kLinear && !link.exponential()) proven_.push_back({&link, stage});
-    return finished() || looks >= (link.exponential() ? kExponential : 2);
+    const Degree apparent = attempt(stage);
+    if (apparent > kLinear && !link.exponential()) proven_.push_back({&link, stage});
+    return finished() || apparent >= (link.exponential() ? kExponential : 2);
   }
 
   void try_link(const Link& link) {
@@ -84,13 +88,13 @@ class InputSearch {
     const std::string& rare = model_.alphabet.spell(automaton_.by_rarity[0]);
     if (proves(link, {rare + first.prefix, first.pump})) return;
     if (trials_.degree() > kLinear && !link.exponential()) return;
-    // With the required character early on, greedy loops may go far past it before they match.
+    // Put the required character early, so that greedy loops run far past it and must backtrack.
     if (proves(link, {first.prefix + model_.required, first.pump})) return;
     if (!try_other_words(link, first)) try_separators(link, first);
   }
 
-  // The shortest word may complete a match, or offend a lookaround or an atomic group. Look for
-  // words without one of its symbols, and then without more and more of them.
+  // The shortest word may complete a match, or be turned down by a lookaround or an atomic group.
+  // Look for words without one of its symbols, and then without more and more of them.
   bool try_other_words(const Link& link, const Stage& first) {
     constexpr std::size_t kMostBans = 6;
     std::vector<Symbol> used = model_.alphabet.read(first.pump + first.prefix);
@@ -101,7 +105,7 @@ class InputSearch {
       Symbols allowed = distinct_;
       allowed.reset(symbol);
       for (int round = 0; round < 3; ++round) {
-        const auto pump = find_pump(automaton_, link.from, link.to, allowed, work_);
+        const auto pump = find_pump(automaton_, link.from, link.to, allowed, budget_);
         const Stage stage = stage_for(link, pump.value_or(link.pump), allowed);
         if (proves(link, stage)) return true;
         if (!pump) break;
@@ -120,9 +124,9 @@ class InputSearch {
     }
   }
 
-  // Needs no ambiguity, so it also finds what the automaton leaves out, and what bounded repeats
-  // cost.
-  void sweep() {
+  // Pumps single characters and the pattern's own words. This does not rely on the links, so it
+  // also finds what the automaton leaves out, and what bounded repeats cost.
+  void try_plain_pumps() {
     std::set<std::string> prefixes = {"", model_.alphabet.spell(automaton_.by_rarity[0])};
     for (const LinkStage& tried : pumps_) {
       if (prefixes.size() < kMostWords) prefixes.insert(tried.stage.prefix);
@@ -136,13 +140,13 @@ class InputSearch {
     for (const std::string& prefix : prefixes) {
       for (const std::string& pump : pumps) {
         if (finished()) return;
-        if (trials_.degree() == kLinear || promising({prefix, pump})) attempt({prefix, pump});
+        if (trials_.degree() == kLinear || could_be_worse({prefix, pump})) attempt({prefix, pump});
       }
     }
   }
 
   void try_a_guess() {
-    if (const std::optional<Input> slow = guess_slow_input(model_, trials_.meter()))
+    if (const std::optional<Input> slow = guess_slow_input(model_, trials_.counter()))
       trials_.attempt(*slow);
   }
 
@@ -153,7 +157,8 @@ class InputSearch {
     }
   }
 
-  // Ambiguity with no loop, as in x(a|a){40}y, shows as two states of one label after a third.
+  // x(a|a){40}y is ambiguous without having a loop. Such a place shows as a state with two
+  // successors that read the same character, so add the prefixes that lead to those states.
   void add_unrolled_prefixes(std::set<std::string>& prefixes) {
     if (!model_.has_wide_repeat) return;
     std::size_t added = 0;
@@ -171,30 +176,32 @@ class InputSearch {
     }
   }
 
-  bool promising(const Stage& stage) { return trials_.promise({{stage}, ""}) > trials_.degree(); }
+  bool could_be_worse(const Stage& stage) {
+    return trials_.highest_possible({{stage}, ""}) > trials_.degree();
+  }
 
   // "union" links the search to the first loop of union.*select.*from, and "select" links that
   // loop to the second; "unionselect" does both.
   void join_pumps() {
     const Degree before = trials_.degree();
-    std::vector<Input> rivals = trials_.rivals();
-    if (rivals.size() > kMostRivals) {
-      rivals.erase(rivals.begin() + kMostRivals / 2, rivals.end() - kMostRivals / 2);
+    std::vector<Input> ties = trials_.ties();
+    if (ties.size() > kMostTies) {
+      ties.erase(ties.begin() + kMostTies / 2, ties.end() - kMostTies / 2);
     }
     std::size_t joins = 0;
-    for (const Input& rival : rivals) {
-      for (const Stage& joined : joined_with(rival)) {
+    for (const Input& tie : ties) {
+      for (const Stage& joined : joined_with(tie)) {
         if (trials_.degree() > before || joins == kMostJoinsARound) return;
-        if (!promising(joined)) continue;
+        if (!could_be_worse(joined)) continue;
         attempt(joined);
         ++joins;
       }
     }
   }
 
-  std::vector<Stage> joined_with(const Input& rival) {
-    const Stage& own = rival.stages[0];
-    const std::vector<LoopId> busy = walker_.busy_loops(rival);
+  std::vector<Stage> joined_with(const Input& tie) {
+    const Stage& own = tie.stages[0];
+    const std::vector<LoopId> busy = walker_.busy_loops(tie);
     const auto is_busy = [&](StateId state) {
       return std::binary_search(busy.begin(), busy.end(), model_.loop_of(state));
     };
@@ -241,7 +248,7 @@ class InputSearch {
   const Automaton& automaton_;
   Walker& walker_;
   Trials& trials_;
-  Work& work_;
+  Budget& budget_;
   Symbols distinct_;
   std::vector<LinkStage> pumps_;   // The first stage tried for each link.
   std::vector<LinkStage> proven_;  // The stages that were superlinear.
@@ -249,11 +256,11 @@ class InputSearch {
 
 }  // namespace
 
-void search_inputs(const Model& model, Walker& walker, Trials& trials, Work& work) {
-  InputSearch(model, walker, trials, work).run();
+void search_inputs(const Model& model, Walker& walker, Trials& trials, Budget& budget) {
+  InputSearch(model, walker, trials, budget).run();
 }
 
-void strengthen_square(const Model& model, Walker& walker, Trials& trials) {
+void find_costliest_quadratic(const Model& model, Walker& walker, Trials& trials) {
   for (std::size_t i = 0;
        i < std::min(model.links.size(), kMostLinksOnceFound) && trials.degree() == 2; ++i) {
     const Link& link = model.links[i];

@@ -8,9 +8,10 @@ namespace edgeutils::regexcost {
 // first a pump for each link, then plain characters and words, then guesses if none was slow, then
 // longer pumps that join links, and last inputs with a pump for each link of a chain. Throws GaveUp
 // when a budget runs out.
-void search_inputs(const Model& model, Walker& walker, Trials& trials, Work& work);
+void search_inputs(const Model& model, Walker& walker, Trials& trials, Budget& budget);
 
-// A square passes the gate, so its cost matters. Tries the links that the search did not need.
-void strengthen_square(const Model& model, Walker& walker, Trials& trials);
+// A quadratic pattern passes by default, so its cost should be the worst there is. This tries the
+// links that the search skipped.
+void find_costliest_quadratic(const Model& model, Walker& walker, Trials& trials);
 
 }  // namespace edgeutils::regexcost

@@ -5,11 +5,11 @@
 namespace edgeutils::regexcost {
 namespace {
 
-// Inputs that look superlinear although only bounded repeats can explain it. They are costly to
-// follow until they level off, and matter only if they never do.
-constexpr int kMostLongShots = 4;
+// Some inputs look superlinear when short, although only bounded repeats can be the cause. Running
+// one until it levels off is costly and rarely changes the verdict, so only this many are run.
+constexpr int kMostBoundedInputs = 4;
 constexpr std::size_t kMostEndings = 8;
-// A cubic pattern has to be rewritten anyway, so its exact degree is worth only so much.
+// A cubic pattern has to be rewritten anyway, so little is spent on looking for a higher degree.
 constexpr std::uint64_t kStepsOnceCubic = 8'000'000;
 
 // The curve of an input that bounded repeats make linear from `far` pumps on.
@@ -25,18 +25,18 @@ Curve levelled(const Curve& curve, std::size_t far) {
 Input Trials::padded(Input input, const std::string& ending) const {
   input.suffix += ending;
   const std::string& filler = model_.alphabet.spell(model_.automaton.by_rarity[0]);
-  std::size_t length = model_.alphabet.read(input.text(Gauge::kFewPumps)).size();
+  std::size_t length = model_.alphabet.read(input.text(GrowthEstimator::kFewPumps)).size();
   for (; length < model_.minimum_length; ++length) input.suffix += filler;
   return input;
 }
 
 std::optional<Input> Trials::with_failing_suffix(const Input& input) {
-  constexpr std::size_t kPumps = Gauge::kFewPumps + 2;
+  constexpr std::size_t kPumps = GrowthEstimator::kFewPumps + 2;
   std::optional<Input> best;
   std::uint64_t most_steps = 0;
   const auto settles_it = [&](const std::string& ending) {
     Input trial = padded(input, ending);
-    const Run run = gauge_.run(trial, kPumps, Gauge::kScreenCap);
+    const Run run = estimator_.run(trial, kPumps, GrowthEstimator::kEstimateCap);
     if (!best || run.steps > most_steps) {
       best = std::move(trial);
       most_steps = run.steps;
@@ -49,12 +49,13 @@ std::optional<Input> Trials::with_failing_suffix(const Input& input) {
   if (settles_it(rare + required)) return best;
   walker_.restart();
   walker_.read(input.text(kPumps));
-  const std::string spoiler = walker_.spoil();
-  for (const std::string& ending : {spoiler + required, spoiler + required + spoiler, required,
-                                    required + spoiler, "\n" + rare + required, std::string()}) {
+  const std::string failing = walker_.failing_suffix();
+  for (const std::string& ending : {failing + required, failing + required + failing, required,
+                                    required + failing, "\n" + rare + required, std::string()}) {
     if (settles_it(ending)) return best;
   }
-  // It always matches. What is left is to make it match late, by way of another branch.
+  // No ending has made the match fail, so look for one that makes it succeed late, in another
+  // branch.
   if (worst_ || model_.bound == kLinear) return best;
   const std::vector<Symbol>& symbols = model_.automaton.by_rarity;
   for (std::size_t i = 1; i < std::min(symbols.size(), kMostEndings); ++i) {
@@ -63,9 +64,9 @@ std::optional<Input> Trials::with_failing_suffix(const Input& input) {
   return best;
 }
 
-Degree Trials::promise(const Input& input) {
+Degree Trials::highest_possible(const Input& input) {
   if (!model_.has_unbounded_repeat) return kLinear;
-  if (!model_.gap.empty()) return kExponential;
+  if (!model_.why_incomplete.empty()) return kExponential;
   Degree count = 0;
   for (const LoopId id : walker_.busy_loops(input)) {
     if (!model_.automaton.loops[id].unbounded) continue;
@@ -88,35 +89,36 @@ bool Trials::fills_a_bound(const Input& input) {
   });
 }
 
-std::optional<Curve> Trials::confirm(const Input& input, const Curve& screened) {
-  const std::size_t far = model_.far(input);
-  const Degree promised = promise(input);
-  if (promised <= degree() && screened.degree != kExponential &&
-      (screened.degree == 2 || ++long_shots_ > kMostLongShots)) {
-    return levelled(screened, far);
+std::optional<Curve> Trials::confirm(const Input& input, const Curve& estimated) {
+  const std::size_t far = model_.pumps_past_bounds(input);
+  const Degree possible = highest_possible(input);
+  if (possible <= degree() && estimated.degree != kExponential &&
+      (estimated.degree == 2 || ++bounded_inputs_ > kMostBoundedInputs)) {
+    return levelled(estimated, far);
   }
   const bool may_level_off = fills_a_bound(input);
-  if (promised == kExponential && screened.degree == kExponential && !may_level_off &&
-      model_.gap.empty()) {
-    if (std::optional<Curve> curve = gauge_.explodes(input)) return curve;
+  if (possible == kExponential && estimated.degree == kExponential && !may_level_off &&
+      model_.why_incomplete.empty()) {
+    if (std::optional<Curve> curve = estimator_.confirm_exponential(input)) return curve;
   }
-  const auto confirmed = gauge_.confirm(input, screened, far,
-                                        may_level_off ? Gauge::kConfirmCap : Gauge::kScreenCap / 4);
+  const auto confirmed = estimator_.confirm(
+      input, estimated, far,
+      may_level_off ? GrowthEstimator::kConfirmCap : GrowthEstimator::kEstimateCap / 4);
   if (!confirmed) {
-    overwhelmed_ = true;
+    met_unmeasurable_input_ = true;
     return std::nullopt;
   }
   Curve curve = confirmed->curve;
-  if (confirmed->settled || curve.degree <= promised || curve.degree == kExponential) return curve;
-  // It would level off past the longest input that could be run.
-  if (promised == kLinear) return curve.degree == 2 ? levelled(curve, far) : curve;
-  curve.degree = promised;
+  if (confirmed->settled || curve.degree <= possible || curve.degree == kExponential) return curve;
+  // The automaton says that the growth must level off, but no input that long could be run.
+  if (possible == kLinear) return curve.degree == 2 ? levelled(curve, far) : curve;
+  curve.degree = possible;
   return curve;
 }
 
 void Trials::keep(Witness witness) {
   if (witness.curve.degree == kLinear) {
-    const std::size_t pumps = 4 * model_.far(witness.input);
+    const std::size_t pumps = 4 * model_.pumps_past_bounds(witness.input);
     const double rate = witness.curve.steps_at(static_cast<double>(pumps)) /
                         static_cast<double>(witness.input.length(pumps));
     if (rate > highest_rate_) {
@@ -124,8 +126,8 @@ void Trials::keep(Witness witness) {
       costliest_ = std::move(witness);
     }
   } else if (witness.curve.degree > degree()) {
-    rivals_.clear();
-    if (witness.curve.degree > 2) gauge_.reduce_budget_to(kStepsOnceCubic);
+    ties_.clear();
+    if (witness.curve.degree > 2) estimator_.reduce_budget_to(kStepsOnceCubic);
     if (witness.input.stages.size() == 1) one_pump_ = witness;
     worst_ = std::move(witness);
   }
@@ -137,45 +139,48 @@ void Trials::prefer_if_costlier(const Witness& square) {
   };
   const Input& input = square.input;
   if (!worst_ || cost(square) < 1.5 * cost(*worst_) || fills_a_bound(input)) return;
-  // A witness that needs no restarts says more: anchoring will not help.
+  // Keep a witness that is slow without restarts, since it shows that an anchor will not help.
   constexpr std::size_t kPumps = 24;
-  if (gauge_.restarts(input, kPumps) && !gauge_.restarts(worst_->input, kPumps)) return;
-  const auto confirmed =
-      gauge_.confirm(input, square.curve, model_.far(input), Gauge::kScreenCap / 4);
+  if (estimator_.restarts(input, kPumps) && !estimator_.restarts(worst_->input, kPumps)) return;
+  const auto confirmed = estimator_.confirm(input, square.curve, model_.pumps_past_bounds(input),
+                                            GrowthEstimator::kEstimateCap / 4);
   if (confirmed && confirmed->curve.degree == 2)
     worst_ = one_pump_ = Witness{input, confirmed->curve};
 }
 
 Degree Trials::attempt(const Input& input) {
   const auto [entry, is_new] = tried_.try_emplace(input.text(1) + '\0' + input.text(0), kLinear);
-  Degree& looks = entry->second;
+  Degree& apparent = entry->second;
   const std::optional<Input> whole = is_new ? with_failing_suffix(input) : std::nullopt;
-  if (!whole) return looks;
-  const Curve screened = gauge_.screen(*whole);
-  looks = screened.degree;
-  if (looks > degree()) {
-    if (std::optional<Curve> curve = confirm(*whole, screened)) {
-      looks = curve->degree;
+  if (!whole) return apparent;
+  const Curve estimated = estimator_.estimate(*whole);
+  apparent = estimated.degree;
+  if (apparent > degree()) {
+    if (std::optional<Curve> curve = confirm(*whole, estimated)) {
+      apparent = curve->degree;
       keep({*whole, std::move(*curve)});
     }
-  } else if (looks == kLinear) {
-    keep({*whole, screened});
-  } else if (looks == 2 && degree() == 2 && screened.exact && whole->stages.size() == 1) {
-    prefer_if_costlier({*whole, screened});
+  } else if (apparent == kLinear) {
+    keep({*whole, estimated});
+  } else if (apparent == 2 && degree() == 2 && estimated.exact && whole->stages.size() == 1) {
+    prefer_if_costlier({*whole, estimated});
   }
-  if (looks == degree() && looks > kLinear && input.stages.size() == 1) rivals_.push_back(input);
-  return looks;
+  if (apparent == degree() && apparent > kLinear && input.stages.size() == 1)
+    ties_.push_back(input);
+  return apparent;
 }
 
 void Trials::simplify() {
   if (!worst_ || !worst_->curve.exact || fills_a_bound(worst_->input)) return;
   const auto adopt = [&](const Input& plainer) {
     if (!worst_ || plainer == worst_->input) return true;
-    const std::size_t first = plainer.pumps_within(model_.minimum_length) + Gauge::kFewPumps;
-    const std::optional<Curve> curve = gauge_.fit(plainer, first, 1, Gauge::kScreenCap);
+    const std::size_t first =
+        plainer.pumps_within(model_.minimum_length) + GrowthEstimator::kFewPumps;
+    const std::optional<Curve> curve =
+        estimator_.fit(plainer, first, 1, GrowthEstimator::kEstimateCap);
     if (!curve || curve->degree != degree()) return false;
-    const auto confirmed =
-        gauge_.confirm(plainer, *curve, model_.far(plainer), Gauge::kScreenCap / 4);
+    const auto confirmed = estimator_.confirm(plainer, *curve, model_.pumps_past_bounds(plainer),
+                                              GrowthEstimator::kEstimateCap / 4);
     if (!confirmed || confirmed->curve.degree != degree()) return false;
     worst_ = {plainer, confirmed->curve};
     if (plainer.stages.size() == 1) one_pump_ = worst_;

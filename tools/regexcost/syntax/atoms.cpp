@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/regexcost/engine/utf8.h"
+#include "common/base/text.h"
 #include "tools/regexcost/syntax/parser.h"
 
 namespace edgeutils::regexcost {
@@ -10,7 +10,8 @@ namespace edgeutils::regexcost {
 Parser::Item Parser::literal() {
   const std::size_t begin = at_;
   const char first = peek();
-  at_ += flags_.utf ? character_length(text_, at_) : 1;
+  at_ +=
+      flags_.utf ? std::max<std::size_t>(utf8_length(std::string_view(text_).substr(at_)), 1) : 1;
   const std::string character(text_.substr(begin, at_ - begin));
   if (static_cast<unsigned char>(first) >= 0x80) return atom(begin, "\\Q" + character);
   return atom(begin, "\\Q" + character, first);

@@ -149,10 +149,10 @@ Parser::Item Parser::capture(std::size_t begin, std::string_view name) {
 Parser::Item Parser::body(Kind kind, std::size_t begin, bool negated, bool reset_numbers) {
   if (++depth_ > kDeepestNesting) fail("parentheses are too deeply nested");
   const Flags outer = flags_;
-  const int looks = kind == Kind::lookahead || kind == Kind::lookbehind ? 1 : 0;
-  lookarounds_ += looks;
+  const int apparent = kind == Kind::lookahead || kind == Kind::lookbehind ? 1 : 0;
+  lookarounds_ += apparent;
   const NodeId inside = choice(reset_numbers);
-  lookarounds_ -= looks;
+  lookarounds_ -= apparent;
   --depth_;
   flags_ = outer;
   expect(')');

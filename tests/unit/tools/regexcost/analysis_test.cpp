@@ -3,7 +3,7 @@
 #include <random>
 
 #include "tests/support/testing/testing.h"
-#include "tools/regexcost/measure/rig.h"
+#include "tools/regexcost/measure/pattern_runner.h"
 #include "tools/regexcost/search/fix.h"
 
 namespace edgeutils::regexcost {
@@ -107,9 +107,9 @@ TEST_CASE("an input too long for PCRE2's check for the required character is fou
   CHECK(analysis.degree == 2);
   CHECK(analysis.shortest == 5000);
   const Input input = analysis.witness.value_or(Witness{}).input;
-  const auto rig = Rig::make(pattern, true);
-  CHECK(rig->meter().run(input.text(input.pumps_within(4000)), 1'000'000).steps == 0);
-  CHECK(rig->meter().run(input.text(input.pumps_within(6000)), 1'000'000).stopped);
+  const auto runner = PatternRunner::make(pattern, true);
+  CHECK(runner->counter().run(input.text(input.pumps_within(4000)), 1'000'000).steps == 0);
+  CHECK(runner->counter().run(input.text(input.pumps_within(6000)), 1'000'000).stopped);
 }
 
 TEST_CASE("of several squares, the costliest is the witness") {
@@ -123,8 +123,9 @@ TEST_CASE("a projected cost is what a run takes") {
   const Analysis analysis = analyse(pattern, {.length = 1500});
   const Input input = analysis.witness.value_or(Witness{}).input;
   CHECK_FALSE(analysis.cost.measured);
-  const Run run =
-      Rig::make(pattern, true)->meter().run(input.text(input.pumps_within(1500)), 1U << 30U);
+  const Run run = PatternRunner::make(pattern, true)
+                      ->counter()
+                      .run(input.text(input.pumps_within(1500)), 1U << 30U);
   CHECK(static_cast<double>(run.steps) == analysis.cost.steps);
 }
 
@@ -168,14 +169,14 @@ std::string random_pattern(std::mt19937_64& random, int depth) {
 }
 
 // An input of short words on which the steps more than triple, twice, as the length doubles.
-std::string slow_input_by_brute_force(Meter& meter) {
+std::string slow_input_by_brute_force(StepCounter& counter) {
   const std::vector<std::string> ends = {"", "a", "b", "-", "\n", "\na", "\nb", "\n-"};
   for (const char* pump : {"a", "b", "-", "ab", "a-", "b-", "aab", "ab-", "ba-"}) {
     for (const std::string& prefix : {ends[0], ends[1], ends[2], ends[3]}) {
       for (const std::string& suffix : ends) {
         const Input input{{{prefix, pump}}, suffix};
         const auto steps = [&](std::size_t pumps) {
-          return meter.run(input.text(pumps), 1'000'000).steps;
+          return counter.run(input.text(pumps), 1'000'000).steps;
         };
         const std::uint64_t middle = steps(48);
         if (middle > 1000 && middle > 3 * steps(24) && steps(96) > 3 * middle) return input.text(3);
@@ -195,7 +196,7 @@ TEST_CASE("brute force finds no slow input for a random pattern that is called l
     if (analyse(pattern, {.enough = 2}).degree != kLinear) continue;
     ++linear;
     CAPTURE(pattern.text);
-    CHECK(slow_input_by_brute_force(Rig::make(pattern, true)->meter()) == "");
+    CHECK(slow_input_by_brute_force(PatternRunner::make(pattern, true)->counter()) == "");
   }
   CHECK(linear > rounds / 5);
 }

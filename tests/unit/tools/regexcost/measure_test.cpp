@@ -1,23 +1,23 @@
 #include "tests/support/testing/testing.h"
 #include "tools/regexcost/measure/growth.h"
-#include "tools/regexcost/measure/rig.h"
+#include "tools/regexcost/measure/pattern_runner.h"
 
 namespace edgeutils::regexcost {
 namespace {
 
 Run run_once(const std::string& pattern, const std::string& subject, bool optimize = true,
              std::uint64_t cap = 10'000'000) {
-  return Rig::make({pattern, {}}, optimize)->meter().run(subject, cap);
+  return PatternRunner::make({pattern, {}}, optimize)->counter().run(subject, cap);
 }
 
-TEST_CASE("the meter counts PCRE2's automatic callouts") {
+TEST_CASE("the counter counts PCRE2's automatic callouts") {
   for (const auto& [length, callouts] :
        {std::pair{10U, 363U}, {20, 2'023}, {40, 13'243}, {80, 95'283}}) {
     CHECK(run_once(".*.*=.*", std::string(length, 'x'), false).callouts == callouts);
   }
 }
 
-TEST_CASE("the meter counts scanning that no callout shows") {
+TEST_CASE("the counter counts scanning that no callout shows") {
   struct Row {
     std::string why, pattern, subject;
     std::uint64_t least, most;

@@ -1,4 +1,4 @@
-#include "tools/pipesafe/run/turn.h"
+#include "tools/pipesafe/run/destination_lock.h"
 
 #include <fcntl.h>
 #include <sys/random.h>
@@ -16,8 +16,9 @@
 namespace edgeutils::pipesafe {
 namespace {
 
-// A directory can take only shared locks. Taking one and then finding no other holder is still
-// exclusive: of two processes, the later to look sees the other's.
+// A directory cannot be opened for writing, so it can take only shared locks. Taking one and then
+// checking that nobody else holds it is still exclusive, because whichever of two processes checks
+// later sees the other's lock.
 bool try_lock(const Fd& directory, std::string_view key, const std::string& path) {
   struct flock range {};
   range.l_type = F_RDLCK;
@@ -49,16 +50,16 @@ Fd wait_for_lock(const std::string& path, std::string_view key, Duration since, 
 
 }  // namespace
 
-Ticket Ticket::now() {
+RunStart RunStart::now() {
   std::array<char, 37> boot{};
   const Fd file(open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC));
-  // Without /proc, the calendar is the only clock that runs on across boots.
+  // Without /proc the boot is unknown, so use the wall clock, which does not restart with it.
   const bool known = file && read(file.get(), boot.data(), boot.size() - 1) > 0;
   const Duration time = known ? monotonic_clock() : wall_clock().time_since_epoch();
   return {boot.data(), static_cast<std::uint64_t>(time.count())};
 }
 
-Turn::Turn(const Destination& destination, Duration patience) {
+DestinationLock::DestinationLock(const Destination& destination, Duration patience) {
   const Duration since = monotonic_clock();
   const std::string root = destination.state_root();
   locks_.push_back(wait_for_lock(root, "state " + destination.label(), since, patience));
@@ -71,7 +72,7 @@ Turn::Turn(const Destination& destination, Duration patience) {
   }
 }
 
-std::vector<int> Turn::descriptors() const {
+std::vector<int> DestinationLock::descriptors() const {
   std::vector<int> descriptors;
   descriptors.reserve(locks_.size());
   for (const Fd& lock : locks_) descriptors.push_back(lock.get());

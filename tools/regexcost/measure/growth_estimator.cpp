@@ -1,4 +1,4 @@
-#include "tools/regexcost/measure/gauge.h"
+#include "tools/regexcost/measure/growth_estimator.h"
 
 #include <algorithm>
 
@@ -14,18 +14,18 @@ Point point_of(std::size_t pumps, const Run& run) {
 
 }  // namespace
 
-Run Gauge::run(const Input& input, std::size_t pumps, std::uint64_t cap) {
-  const std::uint64_t weight = meter_.step_weight();
-  work_.spend(input.length(pumps) + 20);
-  const Run result = meter_.run(input.text(pumps), std::min(cap, work_.left() / weight));
+Run GrowthEstimator::run(const Input& input, std::size_t pumps, std::uint64_t cap) {
+  const std::uint64_t weight = counter_.step_weight();
+  budget_.spend(input.length(pumps) + 20);
+  const Run result = counter_.run(input.text(pumps), std::min(cap, budget_.left() / weight));
   // A run that met the memory limit has cost far more than its steps.
-  work_.spend((result.stopped ? std::max(result.steps, cap) : result.steps) * weight);
+  budget_.spend((result.stopped ? std::max(result.steps, cap) : result.steps) * weight);
   stopped_ = result.stopped;
   return result;
 }
 
-std::optional<Curve> Gauge::fit(const Input& input, std::size_t first, std::size_t stride,
-                                std::uint64_t cap) {
+std::optional<Curve> GrowthEstimator::fit(const Input& input, std::size_t first, std::size_t stride,
+                                          std::uint64_t cap) {
   std::vector<Point> points;
   for (std::size_t pumps = first; points.size() < kMostPoints; pumps += stride) {
     const Run result = run(input, pumps, cap);
@@ -39,20 +39,21 @@ std::optional<Curve> Gauge::fit(const Input& input, std::size_t first, std::size
   return std::nullopt;
 }
 
-Curve Gauge::screen(const Input& input) {
-  if (std::optional<Curve> curve = fit(input, kFewPumps, 1, kScreenCap)) return *curve;
+Curve GrowthEstimator::estimate(const Input& input) {
+  if (std::optional<Curve> curve = fit(input, kFewPumps, 1, kEstimateCap)) return *curve;
   if (stopped_) return {kExponential, {}, false};
-  // Multiples of 12 hide a period of 2, 3, 4 or 6 pumps.
+  // The cost may swing with a period of 2, 3, 4 or 6 pumps, so measure at multiples of 12.
   std::vector<Point> points;
   for (const std::size_t pumps : {12U, 24U, 48U}) {
-    const Run result = run(input, pumps, kScreenCap);
+    const Run result = run(input, pumps, kEstimateCap);
     if (result.stopped) return {kExponential, {}, false};
     points.push_back(point_of(pumps, result));
   }
   return fit_roughly(points);
 }
 
-std::vector<Point> Gauge::climb(const Input& input, std::size_t last, std::uint64_t cap) {
+std::vector<Point> GrowthEstimator::run_ever_longer(const Input& input, std::size_t last,
+                                                    std::uint64_t cap) {
   std::vector<Point> points;
   for (std::size_t pumps = 1; pumps <= last;) {
     const Run result = run(input, pumps, cap);
@@ -66,8 +67,9 @@ std::vector<Point> Gauge::climb(const Input& input, std::size_t last, std::uint6
   return points;
 }
 
-// If it does, the worst attempt is an ever smaller share of the whole.
-bool Gauge::restarts(const Input& input, std::size_t pumps) {
+// When restarts add a factor, the costliest attempt's share of all the steps shrinks as the input
+// grows.
+bool GrowthEstimator::restarts(const Input& input, std::size_t pumps) {
   const auto attempts = [&](std::size_t count) {
     const Run result = run(input, count, kConfirmCap);
     return static_cast<double>(result.steps) / static_cast<double>(result.worst_attempt + 1);
@@ -75,7 +77,7 @@ bool Gauge::restarts(const Input& input, std::size_t pumps) {
   return attempts(pumps + 4) > 1.25 * attempts(pumps / 2);
 }
 
-std::optional<Curve> Gauge::explodes(const Input& input) {
+std::optional<Curve> GrowthEstimator::confirm_exponential(const Input& input) {
   constexpr std::size_t kMostPumps = 100;
   constexpr double kEnoughSteps = 50'000;
   std::vector<Point> points;
@@ -85,13 +87,15 @@ std::optional<Curve> Gauge::explodes(const Input& input) {
     points.push_back(point_of(pumps, result));
     if (points.size() < 3 || points.back().steps < kEnoughSteps) continue;
     if (Curve curve = fit_roughly(points); curve.degree == kExponential) return curve;
-    if (result.steps > kScreenCap) break;
+    if (result.steps > kEstimateCap) break;
   }
   return std::nullopt;
 }
 
-std::optional<Gauge::Confirmed> Gauge::verify(const Input& input, const Curve& curve,
-                                              std::size_t far, std::uint64_t cap) {
+std::optional<GrowthEstimator::Confirmed> GrowthEstimator::verify(const Input& input,
+                                                                  const Curve& curve,
+                                                                  std::size_t far,
+                                                                  std::uint64_t cap) {
   const auto known = static_cast<std::size_t>(curve.points.back().pumps);
   std::size_t pumps = std::max(far + far / 2, 2 * known);
   while (pumps > known + 1 &&
@@ -103,23 +107,26 @@ std::optional<Gauge::Confirmed> Gauge::verify(const Input& input, const Curve& c
   return Confirmed{curve, pumps >= far};
 }
 
-std::optional<Gauge::Confirmed> Gauge::confirm(const Input& input, const Curve& screened,
-                                               std::size_t far, std::uint64_t cap) {
+std::optional<GrowthEstimator::Confirmed> GrowthEstimator::confirm(const Input& input,
+                                                                   const Curve& estimated,
+                                                                   std::size_t far,
+                                                                   std::uint64_t cap) {
   const std::size_t longest = input.pumps_within(kLongestSubject);
   far = std::min(far, longest / 4 + 1);
-  if (screened.exact) {
-    if (std::optional<Confirmed> same = verify(input, screened, far, cap)) return same;
-  } else if (screened.degree == kExponential) {  // Or a polynomial too costly for the screen.
+  if (estimated.exact) {
+    if (std::optional<Confirmed> same = verify(input, estimated, far, cap)) return same;
+  } else if (estimated.degree == kExponential) {  // It may only be a costly polynomial.
     if (const std::optional<Curve> curve = fit(input, kFewPumps, 1, kConfirmCap / 4)) {
       if (std::optional<Confirmed> same = verify(input, *curve, far, kConfirmCap)) return same;
     }
   }
   for (const std::size_t stride : {1U, 12U}) {
-    if (screened.degree == kExponential) break;
+    if (estimated.degree == kExponential) break;
     if (std::optional<Curve> curve = fit(input, far, stride, kConfirmCap)) return {{*curve, true}};
     if (stopped_) break;
   }
-  const std::vector<Point> points = climb(input, std::max<std::size_t>(6 * far, 200), kConfirmCap);
+  const std::vector<Point> points =
+      run_ever_longer(input, std::max<std::size_t>(6 * far, 200), kConfirmCap);
   if (points.size() < 3) return std::nullopt;
   return Confirmed{fit_roughly(points),
                    points[points.size() - 3].pumps >= static_cast<double>(far)};

@@ -12,22 +12,22 @@
 namespace edgeutils::pipesafe {
 
 // When a run began, on a clock that is never set back.
-struct Ticket {
+struct RunStart {
   std::string boot;
   std::uint64_t nanoseconds = 0;
 
-  static Ticket now();
-  [[nodiscard]] bool is_before(const Ticket& other) const {
+  static RunStart now();
+  [[nodiscard]] bool is_before(const RunStart& other) const {
     return boot == other.boot && nanoseconds < other.nanoseconds;
   }
 };
 
 // The locks on a destination's state and on the destination itself. They are byte ranges of
 // directories, so no lock file is made, and a full disk or a crash cannot leave one stuck.
-class Turn {
+class DestinationLock {
  public:
   // Throws NotDelivered after `patience`, or on a stop signal.
-  Turn(const Destination& destination, Duration patience);
+  DestinationLock(const Destination& destination, Duration patience);
 
   [[nodiscard]] std::vector<int> descriptors() const;
 

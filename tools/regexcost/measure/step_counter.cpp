@@ -1,12 +1,15 @@
-#include "tools/regexcost/measure/meter.h"
+#include "tools/regexcost/measure/step_counter.h"
+
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
+#include "common/base/text.h"
+#include "tools/regexcost/engine/budget.h"
 #include "tools/regexcost/engine/pcre.h"
 #include "tools/regexcost/engine/pcre2_api.h"
-#include "tools/regexcost/engine/utf8.h"
-#include "tools/regexcost/engine/work.h"
 
 namespace edgeutils::regexcost {
 namespace {
@@ -36,12 +39,12 @@ EDGEUTILS_PCRE2_API(NarrowApi, 8);
 EDGEUTILS_PCRE2_API(WideApi, 32);
 #undef EDGEUTILS_PCRE2_API
 
-// What the callouts on either side of an item do not show about it.
+// Work that PCRE2 does within one item, which the callouts before and after it do not reveal.
 struct HiddenWork {
   bool jumps = false;       // (?s).* moves to the end without reading.
   std::uint32_t needs = 0;  // x{9} reads up to 8 characters and fails with no callout.
-  std::uint32_t atom = 0;   // Which x.
-  std::uint32_t group = 0;  // So does a backreference to this group.
+  std::uint32_t atom = 0;   // The x of that example.
+  std::uint32_t group = 0;  // A backreference to this group can fail in the same way.
 };
 
 HiddenWork hidden_work(const Node& node, const Tree& tree) {
@@ -53,7 +56,7 @@ HiddenWork hidden_work(const Node& node, const Tree& tree) {
   return {.needs = node.min, .atom = atom};
 }
 
-std::uint32_t meter_options(const Flags& flags, Optimizations optimizations) {
+std::uint32_t counter_options(const Flags& flags, Optimizations optimizations) {
   std::uint32_t options = pcre2_options(flags) | PCRE2_AUTO_CALLOUT;
   if (optimizations != Optimizations::all) options |= PCRE2_NO_START_OPTIMIZE;
   if (optimizations == Optimizations::none) {
@@ -63,11 +66,12 @@ std::uint32_t meter_options(const Flags& flags, Optimizations optimizations) {
 }
 
 template <class Api>
-class MeterOn final : public Meter {
+class StepCounterOn final : public StepCounter {
  public:
   using Unit = typename Api::Unit;
 
-  MeterOn(const Pattern& pattern, const Tree& tree, const Alphabet& alphabet, std::uint32_t options)
+  StepCounterOn(const Pattern& pattern, const Tree& tree, const Alphabet& alphabet,
+                std::uint32_t options)
       : alphabet_(alphabet), utf_(tree.utf), groups_(tree.groups.size()) {
     int error = 0;
     PCRE2_SIZE offset = 0;
@@ -112,9 +116,11 @@ class MeterOn final : public Meter {
   // Fills units_, which always ends with a zero so that it is never null, and returns the length.
   std::size_t encode(std::string_view text) {
     units_.assign(code_units(text), code_units(text) + (decodes() ? 0 : text.size()));
-    for (std::size_t at = 0, length = 0; decodes() && at < text.size(); at += length) {
-      length = std::min<std::size_t>(character_length(text, at), 4);
-      units_.push_back(static_cast<Unit>(decode_character(text.substr(at, length))));
+    if (decodes() && is_utf8(text)) {
+      utf8::unchecked::utf8to32(text.begin(), text.end(), std::back_inserter(units_));
+    } else if (decodes()) {
+      units_.push_back(
+          std::numeric_limits<Unit>::max());  // PCRE2 rejects this as it does bad UTF-8.
     }
     units_.push_back(0);
     return units_.size() - 1;
@@ -134,7 +140,7 @@ class MeterOn final : public Meter {
   }
 
   static int on_callout(typename Api::Block* block, void* self) {
-    return static_cast<MeterOn*>(self)->count(*block) ? 0 : PCRE2_ERROR_CALLOUT;
+    return static_cast<StepCounterOn*>(self)->count(*block) ? 0 : PCRE2_ERROR_CALLOUT;
   }
 
   bool count(const typename Api::Block& block) {
@@ -201,12 +207,13 @@ class MeterOn final : public Meter {
 
 }  // namespace
 
-std::unique_ptr<Meter> Meter::make(const Pattern& pattern, const Tree& tree,
-                                   const Alphabet& alphabet, Optimizations optimizations) {
-  const std::uint32_t options = meter_options(pattern.flags, optimizations);
-  auto narrow = std::make_unique<MeterOn<NarrowApi>>(pattern, tree, alphabet, options);
+std::unique_ptr<StepCounter> StepCounter::make(const Pattern& pattern, const Tree& tree,
+                                               const Alphabet& alphabet,
+                                               Optimizations optimizations) {
+  const std::uint32_t options = counter_options(pattern.flags, optimizations);
+  auto narrow = std::make_unique<StepCounterOn<NarrowApi>>(pattern, tree, alphabet, options);
   if (narrow->compiled()) return narrow;
-  auto wide = std::make_unique<MeterOn<WideApi>>(pattern, tree, alphabet, options);
+  auto wide = std::make_unique<StepCounterOn<WideApi>>(pattern, tree, alphabet, options);
   if (wide->compiled()) return wide;
   throw GaveUp("PCRE2 cannot compile it with callouts");
 }

@@ -23,17 +23,17 @@ struct Run {
 
 // Counts the work of PCRE2's interpreter. The count depends only on the pattern, the subject and
 // the version of PCRE2. Not thread-safe.
-class Meter {
+class StepCounter {
  public:
   static constexpr std::uint32_t kHeapLimitKiB = 64 * 1024;
 
   // PCRE2 must accept `pattern`. Throws GaveUp if it cannot be compiled with callouts.
-  static std::unique_ptr<Meter> make(const Pattern& pattern, const Tree& tree,
-                                     const Alphabet& alphabet, Optimizations optimizations);
-  Meter() = default;
-  Meter(const Meter&) = delete;
-  Meter& operator=(const Meter&) = delete;
-  virtual ~Meter() = default;
+  static std::unique_ptr<StepCounter> make(const Pattern& pattern, const Tree& tree,
+                                           const Alphabet& alphabet, Optimizations optimizations);
+  StepCounter() = default;
+  StepCounter(const StepCounter&) = delete;
+  StepCounter& operator=(const StepCounter&) = delete;
+  virtual ~StepCounter() = default;
 
   // In UTF mode, a subject that is not UTF-8 takes no steps.
   virtual Run run(std::string_view subject, std::uint64_t cap) = 0;

@@ -14,9 +14,9 @@ class GaveUp : public std::runtime_error {
 };
 
 // A budget counted in operations, never in time, so that every machine stops at the same point.
-class Work {
+class Budget {
  public:
-  Work(std::uint64_t allowed, std::string reason) : left_(allowed), reason_(std::move(reason)) {}
+  Budget(std::uint64_t allowed, std::string reason) : left_(allowed), reason_(std::move(reason)) {}
 
   void spend(std::uint64_t amount) {
     if (amount > left_) {
