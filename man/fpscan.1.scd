@@ -72,6 +72,12 @@ report as one page that loads nothing else.
 
 *--sflow-from PREFIX*
 	Believe sFlow only from these senders, also in a capture; may be repeated.
+
+*--netflow ADDR:PORT*
+	Watch the NetFlow 5, NetFlow 9 and IPFIX that arrive on this UDP port.
+
+*--netflow-from PREFIX*
+	Believe NetFlow and IPFIX only from these senders, also in a capture; may be repeated.
 ; end generated
 
 # INPUT
@@ -87,16 +93,12 @@ summary counts the frames that were not understood. Input that is no capture, is
 damaged, or holds no packet is an error, and nothing is printed: it does not
 show that a flood is over.
 
-Rates are true rates. *xdpgen sample* and sFlow state their sampling rate, and
+Rates are true rates. *xdpgen sample* and routers state their sampling rate, and
 samples that were lost are made up for. For any other sampled capture give
 *--sample-rate*; without it, users' packets look as lonely as a flood's.
 
-A capture that starts with sFlow version 5 datagrams is read as the packets that
-they sampled (raw Ethernet, IPv4 and IPv6 headers). *--sflow-from* forces this,
-and believes only those senders; a capture with sFlow from others alone is an
-error. A watcher that reads a pipe does it only with
-*--sflow-from*, since that pipe may carry an attacker's packets. A sender's
-address can be forged too: keep the sFlow port off the internet.
+A capture of NetFlow, IPFIX or sFlow is read as the traffic that it tells of: see
+*fpscan-flows*(7). For access logs, see *edgeutils-logs*(7).
 
 # WHAT COUNTS AS A FLOOD
 

@@ -15,4 +15,6 @@ complete -c fpscan -l sample-rate -r -f -d 'The capture holds one packet in N, a
 complete -c fpscan -l interface -s i -r -f -a '(__fish_print_interfaces)' -d 'Watch what this interface receives, through libpcap'
 complete -c fpscan -l sflow -r -f -d 'Watch the sFlow version 5 that arrives on this UDP port'
 complete -c fpscan -l sflow-from -r -f -d 'Believe sFlow only from these senders, also in a capture'
+complete -c fpscan -l netflow -r -f -d 'Watch the NetFlow 5, NetFlow 9 and IPFIX that arrive on this UDP port'
+complete -c fpscan -l netflow-from -r -f -d 'Believe NetFlow and IPFIX only from these senders, also in a capture'
 complete -c fpscan -l help -d 'Show the help'

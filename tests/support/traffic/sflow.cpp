@@ -26,9 +26,11 @@ ByteVector flow_sample(const SflowSample& sample) {
              packet::Bytes(sample.frame).first(std::min<std::size_t>(sample.frame.size(), 128)));
 
   ByteVector out;
-  put_words(out, std::vector<std::size_t>(sample.expanded ? 3 : 2));
-  put_words(out, {sample.rate});
-  put_words(out, std::vector<std::size_t>(sample.expanded ? 6 : 4));
+  if (sample.expanded) {
+    put_words(out, {0, 0, sample.source, sample.rate, 0, 0, 0, sample.input, 0, sample.output});
+  } else {
+    put_words(out, {0, sample.source, sample.rate, 0, 0, sample.input, sample.output});
+  }
   put_words(out, {2, kSwitchRecord, 16, 0, 0, 0, 0, 1});
   put_opaque(out, header);
   return out;

@@ -8,6 +8,7 @@
 #include "common/base/address.h"
 #include "common/base/units.h"
 #include "common/io/input.h"
+#include "tools/fpscan/input/collector.h"
 #include "tools/fpscan/input/input_options.h"
 #include "tools/fpscan/record.h"
 
@@ -20,8 +21,8 @@ inline constexpr const char* kScanApartHint =
     "scan captures and logs apart, each with a baseline of its own kind";
 
 struct FeedOptions : InputOptions {
-  // Without sflow_from: whether a pipe that starts with nothing but sFlow is read as its samples.
-  // A watcher's stream may be an attacker's packets, which must not be taken for samples.
+  // Where no exporter is named: whether a pipe that starts with nothing but sFlow, NetFlow or IPFIX
+  // is read as exports. False for a watcher, whose stream may be an attacker's packets.
   bool recognise_exports = true;
 };
 
@@ -31,9 +32,7 @@ struct FeedCounts {
 
   std::uint64_t frames = 0;  // As stored or received.
   std::uint64_t lost = 0;    // By the sampler or the kernel, before we read them.
-  std::uint64_t sflow_datagrams = 0;
-  std::uint64_t not_sflow = 0;  // Frames passed over when reading sFlow.
-  std::uint64_t untrusted = 0;  // Frames from outside sflow_from.
+  ExportCounts exports;
 };
 
 // Brings frames from where they are to a sink, each with the number of packets that it stands for.
@@ -49,22 +48,22 @@ class Feed {
   // Reads the live input of the options. Returns only by throwing.
   [[noreturn]] void read_live();
 
-  [[nodiscard]] const FeedCounts& counts() const { return counts_; }
+  [[nodiscard]] FeedCounts counts() const { return {frames_, lost_, collector_.counts()}; }
 
  private:
   [[noreturn]] void read_interface(const std::string& name);
-  [[noreturn]] void read_sflow_socket(const std::string& endpoint);
-  void deliver(std::span<packet::Frame> frames, bool as_sflow);
+  [[noreturn]] void read_sockets();
+  void deliver(std::span<packet::Frame> frames, bool as_exports);
   void count_lost(std::uint64_t frames);
   void make_up_for_losses(packet::Frame& frame);
-  void deliver_sflow_in(const packet::Frame& frame);
-  void deliver_sflow(packet::Bytes datagram, const IpAddress& sender, std::int64_t time_ns);
 
   FeedOptions options_;
   Sink& sink_;
-  FeedCounts counts_;
+  Collector collector_;
+  bool has_packets_ = false;  // Captured themselves, and not told of by exports.
+  std::uint64_t frames_ = 0;
+  std::uint64_t lost_ = 0;
   std::uint64_t lost_to_spread_ = 0;
-  std::vector<packet::Frame> sflow_frames_;
 };
 
 }  // namespace edgeutils::fpscan

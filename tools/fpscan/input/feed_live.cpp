@@ -1,5 +1,6 @@
 #include <netinet/in.h>
 #include <pcap/pcap.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -48,22 +49,22 @@ struct Endpoint {
   std::uint16_t port = 0;
 };
 
-Endpoint parse_endpoint(std::string_view text) {
+Endpoint parse_endpoint(std::string_view text, const char* option) {
   const std::size_t colon = text.rfind(':');
   std::string_view host = text.substr(0, colon);
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);
   const auto address = to_address(host);
   if (colon == std::string_view::npos || !address || address->is_v6 != bracketed) {
-    throw Error("--sflow", quote(text) + " is not an address and port",
+    throw Error(option, quote(text) + " is not an address and port",
                 "write it like 192.0.2.1:6343 or [2001:db8::1]:6343");
   }
   return {*address,
-          static_cast<std::uint16_t>(parse_unsigned(text.substr(colon + 1), "--sflow", 1, 65535))};
+          static_cast<std::uint16_t>(parse_unsigned(text.substr(colon + 1), option, 1, 65535))};
 }
 
-Fd bind_udp(const std::string& text) {
-  const Endpoint endpoint = parse_endpoint(text);
+Fd bind_udp(const std::string& text, const char* option) {
+  const Endpoint endpoint = parse_endpoint(text, option);
   sockaddr_in v4{.sin_family = AF_INET, .sin_port = htons(endpoint.port)};
   sockaddr_in6 v6{.sin6_family = AF_INET6, .sin6_port = htons(endpoint.port)};
   std::memcpy(&v4.sin_addr, endpoint.address.bytes.data(), sizeof v4.sin_addr);
@@ -72,10 +73,13 @@ Fd bind_udp(const std::string& text) {
   Fd fd(socket(is_v6 ? AF_INET6 : AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (!fd || (is_v6 ? bind(fd.get(), reinterpret_cast<sockaddr*>(&v6), sizeof v6)
                     : bind(fd.get(), reinterpret_cast<sockaddr*>(&v4), sizeof v4)) != 0) {
-    throw Error("--sflow", "cannot listen on " + text + ": " + errno_text(errno),
+    throw Error(option, "cannot listen on " + text + ": " + errno_text(errno),
                 "use an address of this host, and a port that no other collector has");
   }
-  setsockopt(fd.get(), SOL_SOCKET, SO_RCVBUF, &kLiveBufferBytes, sizeof kLiveBufferBytes);
+  // Routers export in bursts. The first option passes the system's limit, for those who may.
+  for (const int option_name : {SO_RCVBUFFORCE, SO_RCVBUF}) {
+    if (setsockopt(fd.get(), SOL_SOCKET, option_name, &kLiveBufferBytes, sizeof(int)) == 0) break;
+  }
   return fd;
 }
 
@@ -93,7 +97,7 @@ IpAddress address_of(const sockaddr_in6& peer) {
 }  // namespace
 
 void Feed::read_live() {
-  if (options_.sflow) read_sflow_socket(*options_.sflow);
+  if (options_.sflow || options_.netflow) read_sockets();
   read_interface(options_.interface.value_or(""));
 }
 
@@ -118,36 +122,44 @@ void Feed::read_interface(const std::string& name) {
       continue;
     }
     pcap_stat statistics{};
-    if (counts_.frames % 1024 == 0 && pcap_stats(capture.get(), &statistics) == 0) {
+    if (frames_ % 1024 == 0 && pcap_stats(capture.get(), &statistics) == 0) {
       count_lost(statistics.ps_drop - std::exchange(dropped, statistics.ps_drop));
     }
     packet::Frame frame{.bytes = {data, header->caplen},
                         .time_ns = header->ts.tv_sec * 1'000'000'000 + header->ts.tv_usec * 1000,
                         .wire_length = header->len,
                         .link = link};
-    deliver({&frame, 1}, !options_.sflow_from.empty());
+    deliver({&frame, 1}, options_.names_exporters());
   }
 }
 
-void Feed::read_sflow_socket(const std::string& endpoint) {
-  const Fd fd = bind_udp(endpoint);
-  note("listening for sFlow on " + endpoint);
+void Feed::read_sockets() {
+  std::vector<Fd> sockets;
+  if (options_.sflow) sockets.push_back(bind_udp(*options_.sflow, "--sflow"));
+  if (options_.netflow && options_.netflow != options_.sflow) {
+    sockets.push_back(bind_udp(*options_.netflow, "--netflow"));
+  }
+  if (options_.sflow) note("listening for sFlow on " + *options_.sflow);
+  if (options_.netflow) note("listening for NetFlow and IPFIX on " + *options_.netflow);
+  std::vector<pollfd> waiting;
+  waiting.reserve(sockets.size());
+  for (const Fd& fd : sockets) waiting.push_back({.fd = fd.get(), .events = POLLIN});
   std::vector<std::uint8_t> datagram(65536);
   for (;;) {
-    sockaddr_in6 peer{};
-    socklen_t peer_size = sizeof peer;
-    const ssize_t size = recvfrom(fd.get(), datagram.data(), datagram.size(), 0,
-                                  reinterpret_cast<sockaddr*>(&peer), &peer_size);
-    if (size < 0 && errno != EAGAIN && errno != EINTR) {
-      throw Error(endpoint, errno_text(errno), "start fpscan again");
-    }
+    poll(waiting.data(), waiting.size(), kFeedPatience / std::chrono::milliseconds(1));
     const std::int64_t now = wall_clock().time_since_epoch().count();
     sink_.reach(now);
-    if (size < 0) {
-      wait_readable(fd.get(), kFeedPatience);
-    } else {
-      ++counts_.frames;
-      deliver_sflow(packet::Bytes(datagram).first(size), address_of(peer), now);
+    for (const Fd& fd : sockets) {
+      sockaddr_in6 peer{};
+      socklen_t peer_size = sizeof peer;
+      const ssize_t size = recvfrom(fd.get(), datagram.data(), datagram.size(), 0,
+                                    reinterpret_cast<sockaddr*>(&peer), &peer_size);
+      if (size < 0 && errno != EAGAIN && errno != EINTR) {
+        throw Error({}, "cannot receive: " + errno_text(errno), "start fpscan again");
+      }
+      if (size < 0) continue;
+      ++frames_;
+      collector_.add(packet::Bytes(datagram).first(size), size, address_of(peer), now);
     }
   }
 }

@@ -22,32 +22,32 @@ ByteVector three_samples() {
 
 TEST_CASE("each sFlow sample has its own rate and link type") {
   const ByteVector datagram = three_samples();
-  std::vector<packet::Frame> frames;
-  REQUIRE(read_sflow(datagram, 42, frames));
-  REQUIRE(frames.size() == 3);
-  CHECK(frames[0].sample_rate == 100);
-  CHECK(frames[0].bytes.size() == 128);
-  CHECK(frames[0].wire_length == 543);
-  CHECK(frames[1].sample_rate == 2048);
-  CHECK(frames[2].sample_rate == 7);
-  for (const packet::Frame& frame : frames) {
-    CHECK(frame.time_ns == 42);
+  SflowDatagram read;
+  REQUIRE(read_sflow(datagram, read));
+  CHECK(to_string(read.agent) == "192.0.2.1");
+  REQUIRE(read.samples.size() == 3);
+  CHECK(read.samples[0].frame.sample_rate == 100);
+  CHECK(read.samples[0].frame.bytes.size() == 128);
+  CHECK(read.samples[0].frame.wire_length == 543);
+  CHECK(read.samples[1].frame.sample_rate == 2048);
+  CHECK(read.samples[2].frame.sample_rate == 7);
+  for (const auto& [frame, where] : read.samples) {
     CHECK(packet::decode(frame.bytes, frame.link).ip_length() == 529);
   }
-  REQUIRE(read_sflow(packet::Bytes(datagram).first(datagram.size() - 9), 0, frames));
-  CHECK(frames.size() == 2);
-  CHECK_FALSE(read_sflow(testing::hex_bytes("00000004 00000001"), 0, frames));
+  REQUIRE(read_sflow(packet::Bytes(datagram).first(datagram.size() - 9), read));
+  CHECK(read.samples.size() == 2);
+  CHECK_FALSE(read_sflow(testing::hex_bytes("00000004 00000001"), read));
 }
 
 TEST_CASE("the sFlow reader survives mutated datagrams") {
   const ByteVector whole = three_samples();
-  std::vector<packet::Frame> frames;
+  SflowDatagram found;
   std::size_t read = 0;
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     const std::string text = testing::mutated({whole.begin(), whole.end()}, seed);
     const ByteVector datagram(text.begin(), text.end());
-    read_sflow(datagram, 0, frames);
-    for (const packet::Frame& frame : frames) {
+    read_sflow(datagram, found);
+    for (const auto& [frame, where] : found.samples) {
       REQUIRE(frame.bytes.data() + frame.bytes.size() <= datagram.data() + datagram.size());
       REQUIRE(frame.sample_rate > 0);
       read += packet::decode(frame.bytes, frame.link).is_ip() ? 1 : 0;
@@ -62,6 +62,30 @@ struct RateSum final : Sink {
   }
   std::uint64_t packets = 0;
 };
+
+TEST_CASE("a packet that sFlow samples on its way in and out counts once") {
+  const ByteVector frame = testing::build_frame({});
+  for (const bool expanded : {false, true}) {
+    const ByteVector datagram = testing::sflow_datagram({
+        {.frame = frame, .rate = 1, .expanded = expanded, .source = 1, .input = 1, .output = 2},
+        {.frame = frame, .rate = 10, .expanded = expanded, .source = 2, .input = 1, .output = 2},
+        {.frame = frame, .rate = 100, .expanded = expanded, .source = 2, .input = 3, .output = 2},
+    });
+    RateSum sum;
+    Collector collector({}, false, sum);
+    collector.add(datagram, datagram.size(), {}, 0);
+    CHECK(sum.packets == 101);
+  }
+}
+
+TEST_CASE("exports without any packet are an error") {
+  const ByteVector datagram = testing::sflow_datagram({{.frame = {1}, .header_protocol = 2}});
+  RateSum sum;
+  Collector collector({}, false, sum);
+  collector.add(datagram, datagram.size(), {}, 0);
+  CHECK(testing::error_from([&] { collector.refuse_if_empty("a"); }) ==
+        "a: error: the exports in the capture tell of no packet (1 sFlow datagram)");
+}
 
 TEST_CASE("lost samples count towards the true number of packets") {
   packet::PcapngWriter writer({});
