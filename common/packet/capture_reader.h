@@ -89,6 +89,7 @@ class CaptureReader {
   void read_interface_option(Interface& interface, unsigned code, std::size_t at,
                              std::size_t size) const;
   void read_packet_block(Frame& frame, std::uint32_t type, std::uint32_t length);
+  [[nodiscard]] HostFacts read_host_facts(std::size_t at, std::size_t size) const;
   void read_simple_packet_block(Frame& frame, std::uint32_t length);
   template <typename Visit>
   void for_each_option(std::size_t at, std::size_t end, Visit visit) const;

@@ -143,7 +143,23 @@ void CaptureReader::read_packet_block(Frame& frame, std::uint32_t type, std::uin
   for_each_option(at_ + kHeader + pcapng::padded(captured), at_ + length - 4,
                   [&](unsigned code, std::size_t at, std::size_t size) {
                     if (code == pcapng::kDropCountOption && size == 8) lost_ += double_word(at);
+                    if (code == pcapng::kHostFactsOption) frame.host = read_host_facts(at, size);
                   });
+}
+
+// Another program may use the same option for something else.
+HostFacts CaptureReader::read_host_facts(std::size_t at, std::size_t size) const {
+  const std::string_view bytes(reinterpret_cast<const char*>(&buffer_[at]), size);
+  if (size < pcapng::kHostFactsSize || !bytes.starts_with(pcapng::kHostFactsMark)) return {};
+  const HostFacts facts{static_cast<HostFacts::Connection>(buffer_[at + 2]),
+                        static_cast<HostFacts::Service>(buffer_[at + 3]),
+                        half_word(at + 4),
+                        half_word(at + 6),
+                        half_word(at + 8),
+                        half_word(at + 10)};
+  const bool is_valid = facts.connection <= HostFacts::Connection::member &&
+                        facts.service <= HostFacts::Service::served;
+  return is_valid ? facts : HostFacts{};
 }
 
 // Such a block has no time of its own, and belongs to the first interface.

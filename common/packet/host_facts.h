@@ -16,8 +16,8 @@ struct HostFacts {
     member,
   };
   enum class Service : std::uint8_t {
-    unknown,  // The host's replies are not seen, as when they leave by another interface.
-    none,     // Nothing so far, or only a SYN-ACK. A service that never replies gives this to all.
+    unknown,  // No reply of this service is seen: it sends none, or they leave by another way.
+    none,     // Nothing to this client so far, or only a SYN-ACK.
     error,    // Only errors, such as a reset, an ICMP error or NXDOMAIN.
     served,   // TCP data, or a datagram that is no error.
   };
@@ -27,7 +27,7 @@ struct HostFacts {
   // Seconds since the client was first served. A forger who sends a packet twice can be served,
   // but only a user was served before the flood began.
   std::uint16_t client_age = 0;
-  // The client's TCP connections of the last few seconds: those whose handshake was completed,
+  // The client's TCP connections with a half-life of 17 s: those whose handshake was completed,
   // those on which the host then sent data, and those that it closed without sending any.
   std::uint16_t handshakes = 0;
   std::uint16_t answered = 0;

@@ -26,6 +26,13 @@ inline constexpr std::uint16_t kTimeOffsetOption = 14;
 inline constexpr std::string_view kCommentPrefix = "edgeutils/";
 inline constexpr std::string_view kRateComment = "edgeutils/1 sample_rate=";
 
+// A packet carries its HostFacts in an option of the range that pcapng leaves to local use: the
+// bytes 'e' and 1 (the version), the connection, the service, and then the client's age and its
+// three counts in 16 bits each. A later version may add to the end.
+inline constexpr std::uint16_t kHostFactsOption = 0xed6e;
+inline constexpr std::string_view kHostFactsMark = "e\x01";
+inline constexpr std::size_t kHostFactsSize = 12;
+
 constexpr std::uint32_t padded(std::uint32_t length) { return (length + 3) & ~3U; }
 
 }  // namespace edgeutils::packet::pcapng

@@ -17,6 +17,17 @@ std::string_view bytes_of(const Integer& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
+std::string encode_facts(const HostFacts& facts) {
+  std::string bytes(pcapng::kHostFactsMark);
+  bytes += bytes_of(facts.connection);
+  bytes += bytes_of(facts.service);
+  for (const std::uint16_t number :
+       {facts.client_age, facts.handshakes, facts.answered, facts.unanswered}) {
+    bytes += bytes_of(number);
+  }
+  return bytes;
+}
+
 // Appends one block, in this host's byte order.
 class BlockBuilder {
  public:
@@ -105,6 +116,8 @@ void PcapngWriter::add(const Frame& frame, std::uint64_t lost) {
   block.add(std::max(size, frame.wire_length));
   block.add_padded({reinterpret_cast<const char*>(frame.bytes.data()), captured});
   if (lost != 0) block.add_option(pcapng::kDropCountOption, bytes_of(lost));
+  if (frame.host != HostFacts{})
+    block.add_option(pcapng::kHostFactsOption, encode_facts(frame.host));
   block.finish();
 }
 
