@@ -52,6 +52,7 @@ class RulesetReader {
                    .id = text_of(object, "id"),
                    .phase = text_of(object, "phase"),
                    .where = document::where(source_.file(), object)};
+    has_phase_ = !result.phase.empty();
     const Json* rules = object.find("rules");
     if (rules == nullptr || !rules->is_array()) {
       fault(rules == nullptr ? object : *rules, "a ruleset needs an array named \"rules\"",
@@ -103,6 +104,7 @@ class RulesetReader {
     if (const Json* limit = typed(object, "ratelimit", document::Type::object)) {
       result.ratelimit = ratelimit(*limit);
     }
+    check_empty_ratelimit(object);
     if (const document::Member* option = find_edge_only_option(object)) {
       result.edge_only_option = option->name();
       if (enforcing_ && result.enabled) {
@@ -115,7 +117,7 @@ class RulesetReader {
 
   void read_action(const Json& object, Rule& result) {
     if (given(object, "action") == nullptr) {
-      fault(object, "the rule has no \"action\"", "add one: block, skip or log");
+      fault(object, "the rule has no \"action\"", "add one: block, challenge, skip or log");
     }
     const Json* action = typed(object, "action", document::Type::string);
     if (action == nullptr) return;
@@ -170,6 +172,15 @@ class RulesetReader {
       }
     }
     return limit;
+  }
+
+  // Cloudflare reads null as no limit, but here it is as likely to be a limit that was cut off.
+  void check_empty_ratelimit(const Json& rule) {
+    const document::Member* limit = rule.find_member("ratelimit");
+    if (limit == nullptr || !limit->value.is_null() || (has_phase_ && !enforcing_)) return;
+    sink_(finding_at(source_.at(limit->key), Severity::warning, "invalid-ruleset",
+                     "\"ratelimit\" is empty, so the rule would act on all that it matches",
+                     "give it a period and requests_per_period, or remove it"));
   }
 
   void check_keys(const Json& object, std::string_view keys, std::string_view owner) {
@@ -244,6 +255,7 @@ class RulesetReader {
   const expr::Lists& lists_;
   const FindingSink& sink_;
   bool enforcing_;
+  bool has_phase_ = false;
 };
 
 // Other tools' files have "rules" too: Kubernetes' roles, Prometheus' alerts, GitLab's jobs.

@@ -97,8 +97,11 @@ Loader::Outcome Loader::edit(Transaction& change, std::span<const document::Docu
     for (LoadedRule& rule : ruleset.rules) rule.expires = expires;
     put(change, std::move(ruleset), outcome);
   }
+  // An interface that was made anew has lost its rules, and must not get blocks without the allows.
+  if (!progress_.contains(change.interface().index)) {
+    if (auto allows = source_.with_allows(state)) put(change, std::move(*allows), outcome);
+  }
   if (!first_) return outcome;
-  if (auto allows = source_.with_allows(state)) put(change, std::move(*allows), outcome);
   if (auto drops = source_.with_drops(state, expires)) put(change, std::move(*drops), outcome);
   for (LoadedRuleset& rebound : source_.with_new_lists(state)) {
     put(change, std::move(rebound), outcome);
