@@ -28,7 +28,8 @@ xdpgen - drop packets in the network driver, by rule
 interface's XDP hook, with no compiler, no daemon and no gap between two sets of
 rules. The rules stay after it exits, until *unload* or a reboot.
 *edgeutils-rules*(7) describes rules; *xdpgen-emit*(1) turns them into other
-programs' filters.
+programs' filters. Where no field tells a flood from users, a rule can make senders
+prove themselves: see *xdpgen-challenge*(7).
 
 An interface holds any number of rulesets. Traffic named by *--allow* passes
 first. Then each ruleset runs, by name, and a block in any of them drops. Frames
@@ -110,7 +111,7 @@ _/dev/null_, so in a script add *</dev/null* to give them alone.
 	Revert unless 'xdpgen confirm' follows within this time.
 
 *--simulate*
-	Turn every block into a count.
+	Turn every block and challenge into a count.
 
 *--dry-run*
 	Do everything but attach.
@@ -129,7 +130,8 @@ _/dev/null_, so in a script add *</dev/null* to give them alone.
 the interface and binds every later loader, until *unload --name @allow* or a full
 *unload*. Given with a stream, it waits for the first good document, which a
 quiet detector may not send for a minute; to bind other loaders before that, load
-it by itself first.
+it by itself first. A stream gives its own *--allow* again to an interface that was
+deleted and made anew.
 
 A list stays with the rulesets that use it, so a later load may leave *--list*
 out. Giving it again replaces the list in all of them. A document may also carry
@@ -164,7 +166,7 @@ it; bare *--force* lifts all of them for the first change only.
 	New connections are not protected; *--allow* does that.
 
 *empty*
-	An empty ruleset would replace rules that still drop over 100 packets a
+	An empty ruleset would replace rules that still stop over 100 packets a
 	second. tcpdump cannot see those packets, so a second capture looks clean;
 	use *sample*. Measuring takes up to half a second.
 
@@ -178,7 +180,7 @@ rate is never touched. A key that goes over is then paced evenly at the rate, or
 shut out for *mitigation_timeout*. An interface tracks 131,072 keys in 4 MiB. New
 keys displace the least used, so spoofed sources neither free a heavy sender nor
 count against a light one. A limit per source cannot stop a flood in which every
-source is new; limit by *ip.dst* for that.
+source is new, and one by *ip.dst* drops users with it; use a *challenge* for that.
 
 # STATUS
 
@@ -193,12 +195,14 @@ The JSON has one line per interface, with *interface*, *time*, *mode* (*native*,
 *generic* or *none*), *samplers*, *dropped* (packets, by the rules now loaded),
 *rules*, and during a trial *reverts_in_seconds*. A rule has *ruleset*, *id*,
 *action*, *expression* or *filter*, *enabled*, *packets* and *bytes*. Where they
-apply it adds *packets_within_limit*, *bytes_within_limit*, *packets_per_second*,
-*bits_per_second*, and *expires_in_seconds* or *reverts_in_seconds*.
+apply it adds *ratelimit*, *packets_within_limit*, *bytes_within_limit*, *packets_per_second*,
+*bits_per_second*, and *expires_in_seconds* or *reverts_in_seconds*. A challenge
+adds *packets_proven*, *packets_unproven*, *packets_challenged* and *packets_dropped*.
 
 The gauges *xdpgen_attached*, *xdpgen_samplers* and *xdpgen_rules* have the label
 *interface*. The counters *xdpgen_rule_packets_total*, *xdpgen_rule_bytes_total*
 and *xdpgen_rule_packets_within_limit_total* add *ruleset*, *id* and *action*.
+*xdpgen_challenge_packets_total* also has *outcome*.
 
 ; generated: options status
 *--format FORMAT*
@@ -214,7 +218,7 @@ and *xdpgen_rule_packets_within_limit_total* add *ruleset*, *id* and *action*.
 # DUMP
 
 Prints each ruleset in force as one line that *load* accepts, with its lists.
-Simulated blocks appear as *log*. Times of expiry and trials are left out, with a
+Simulated blocks and challenges appear as *log*. Times of expiry and trials are left out, with a
 warning. The options that restore *--allow* go to standard error.
 
 ; generated: options dump
@@ -224,8 +228,8 @@ warning. The options that restore *--allow* go to standard error.
 
 # UNLOAD
 
-Without options this is the kill switch. It removes all rules and *--allow*, and
-ends running samplers; a running loader ends at its next document. It works on
+Without options this is the kill switch. It removes all rules, *--allow* and the
+egress hook, and ends running samplers; a running loader ends at its next document. It works on
 damaged state and past a stuck lock, succeeds when nothing is loaded, and leaves
 *bucketctl*(1)'s balancer and other people's programs alone. If the BPF file
 system was lost, it needs full root.
@@ -255,7 +259,9 @@ which may mean that it has reverted.
 
 Runs a capture through the real program in the kernel, attached nowhere, and
 shows each rule's hits. Rate limits follow the capture's clock. The JSON has the
-totals *packets*, *dropped* and *passed*, and *rules* as in *status*. Rules see the
+totals *packets*, *dropped* and *passed*, and *rules* as in *status*. A capture cannot
+tell who would pass a challenge, so such packets count as passed, and as *undecided*,
+with a warning. Rules see the
 first 3,400 bytes of a frame, or what was captured of it. The guards do not apply.
 
 ; generated: options test
@@ -271,7 +277,9 @@ first 3,400 bytes of a frame, or what was captured of it. The guards do not appl
 Writes one packet in _N_, chosen at random before any is dropped, to standard
 output as pcapng: the first 256 bytes of each, at most 10 ms late. The rate is in
 a comment of each interface block, where *fpscan*(1) finds it. By default it
-adapts, to keep to about 20,000 samples a second.
+adapts, to keep to about 20,000 samples a second. It writes only incoming packets,
+each with what the host knows of its sender; *xdpgen-challenge*(7) says how that is
+learnt.
 
 A slow or dead reader never holds traffic up. About 14,000 samples can wait; the
 rest are lost, and counted in the capture and in a warning at the end. Up to
@@ -325,4 +333,4 @@ ends with the worst status of its documents.
 
 # SEE ALSO
 
-*fpscan*(1), *xdpgen-emit*(1), *edgeutils-rules*(7), *edgeutils*(7)
+*fpscan*(1), *xdpgen-challenge*(7), *xdpgen-emit*(1), *edgeutils-rules*(7), *edgeutils*(7)

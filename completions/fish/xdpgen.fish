@@ -16,7 +16,7 @@ complete -c xdpgen -n '__fish_seen_subcommand_from load' -l allow-filter -r -f -
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l list -r -F -d 'Read the list $NAME'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l expire -r -f -d 'End these rules unless they are loaded again within this time'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l confirm-within -r -f -d 'Revert unless \'xdpgen confirm\' follows within this time'
-complete -c xdpgen -n '__fish_seen_subcommand_from load' -l simulate -d 'Turn every block into a count'
+complete -c xdpgen -n '__fish_seen_subcommand_from load' -l simulate -d 'Turn every block and challenge into a count'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l dry-run -d 'Do everything but attach'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l mode -r -f -a 'auto native generic' -d 'How to attach (default auto, which is native if the driver has it)'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l ssh-port -r -f -d 'Guard the connections to this port as SSH too'

@@ -15,6 +15,11 @@ teardown() { net_teardown; }
   run_page_examples man/xdpgen.1.scd 4
 }
 
+@test "xdpgen-challenge(7)" {
+  run_page_examples man/xdpgen-challenge.7.scd 1
+  contains "$(on server xdpgen status eth0)" "0 challenged"
+}
+
 @test "xdpgen-emit(1)" {
   run_page_examples man/xdpgen-emit.1.scd 2
 }

@@ -207,3 +207,23 @@ load xdpgen
   EDGEUTILS_BPFFS=$PWD/plain run -2 xg load eth1 --drop 'udp.dstport == 9'
   contains "$output" "mount -t bpf"
 }
+
+@test "a stream brings its --allow to an interface that was made anew" {
+  start_loader --allow 'ip.src == 10.0.1.1'
+  ruleset s first block 'tcp.dstport == 1' >&8
+  eventually loaded_is "@allow/allow-1 s/first"
+  on server ip link delete eth1
+  net_link client server 1
+  ruleset s second block 'tcp.dstport == 2' >&8
+  eventually loaded_is "@allow/allow-1 s/second"
+}
+
+@test "a ratelimit that is left empty is refused, and status shows one that is given" {
+  printf 'rules:\n  - action: block\n    expression: tcp.flags == 0x02\n    ratelimit:\n' >rules.yaml
+  run -2 xg load eth1 rules.yaml
+  contains "$output" 'rules.yaml:4:5: error: "ratelimit" is empty'
+  echo '      {period: 10, requests_per_period: 5000, characteristics: [ip.src]}' >>rules.yaml
+  xg load eth1 rules.yaml
+  contains "$(xg status eth1)" "limit 5,000 per 10s for each ip.src"
+  status_is '.rules[0].ratelimit.period' 10
+}

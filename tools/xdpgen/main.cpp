@@ -45,7 +45,7 @@ void declare_load(Command& root, LoadOptions& options) {
                  "End these rules unless they are loaded again within this time");
   command.option("--confirm-within", "DURATION", options.confirm_within, kParseTime,
                  "Revert unless 'xdpgen confirm' follows within this time");
-  command.flag("--simulate", options.rules.simulate, "Turn every block into a count");
+  command.flag("--simulate", options.rules.simulate, "Turn every block and challenge into a count");
   command.flag("--dry-run", options.dry_run, "Do everything but attach");
   xdp::declare_mode(command, options.mode);
   declare_ssh_port(command, options.guards);

@@ -6,6 +6,7 @@
 #include "common/cli/command.h"
 #include "common/io/output.h"
 #include "common/xdp/chain.h"
+#include "common/xdp/pins.h"
 #include "common/xdp/program.h"
 #include "tests/support/packets/builder.h"
 #include "vary.bpf.embed.h"
@@ -34,10 +35,21 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-Exit measure(const std::vector<std::string>& interfaces, bool ipv6) {
-  testing::PacketSpec spec{.payload = testing::ByteVector(64)};
-  if (ipv6) spec.source = spec.destination = testing::address("2001:db8::1");
-  const testing::ByteVector frame = testing::build_frame(spec);
+// A frame that is not IP shows what a run costs by itself.
+Exit measure_outgoing(const std::string& pin, const testing::ByteVector& frame) {
+  const std::optional<Fd> program = xdp::open_pin(pin);
+  if (!program) throw Error(pin, "no program is pinned here", "start a sampler first");
+  std::vector<double> bare;
+  std::vector<double> read;
+  for (int round = 0; round < kRounds; ++round) {
+    bare.push_back(nanoseconds_per_packet(*program, testing::ByteVector(frame.size())));
+    read.push_back(nanoseconds_per_packet(*program, frame));
+  }
+  out::print("{:.2f}\n{:.2f}\n", median_of(bare), median_of(read));
+  return Exit::ok;
+}
+
+Exit measure(const std::vector<std::string>& interfaces, const testing::ByteVector& frame) {
   const xdp::Map slots = xdp::make_slots();
   xdp::Object object(vary_bpf());
   object.load(slots);
@@ -72,10 +84,21 @@ Exit measure(const std::vector<std::string>& interfaces, bool ipv6) {
 }  // namespace edgeutils
 
 int main(int argc, char** argv) {
+  using namespace edgeutils;
   std::vector<std::string> interfaces;
+  std::string outgoing;
   bool ipv6 = false;
-  edgeutils::Command command("xdpgen-cost", "Time attached XDP programs on packets that vary");
+  bool tcp = false;
+  Command command("xdpgen-cost", "Time attached XDP programs on packets that vary");
   command.flag("--ipv6", ipv6, "Use IPv6 packets");
+  command.flag("--tcp", tcp, "Use short TCP segments in place of UDP");
+  command.option("--outgoing", "PIN", outgoing, "Time this egress program instead, on one packet");
   command.operand("IFACE", interfaces, "Interfaces");
-  return command.run(argc, argv, [&] { return edgeutils::measure(interfaces, ipv6); });
+  return command.run(argc, argv, [&] {
+    testing::PacketSpec spec{.payload = testing::ByteVector(64)};
+    if (ipv6) spec.source = spec.destination = testing::address("2001:db8::1");
+    if (tcp) spec.protocol = packet::kProtocolTcp;
+    const testing::ByteVector frame = testing::build_frame(spec);
+    return outgoing.empty() ? measure(interfaces, frame) : measure_outgoing(outgoing, frame);
+  });
 }

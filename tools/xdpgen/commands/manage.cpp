@@ -99,6 +99,7 @@ void unload_everything(const xdp::Interface& interface) {
   xdp::Chain chain(interface, xdp::Chain::Access::rescue);
   const bool was_attached = chain.mode().has_value();
   const bool removed = chain.remove({xdp::Stage::drop, xdp::Stage::sample});
+  update_egress_hook(chain);
   if (!was_attached && xdp::find_attachment(interface)) {
     return warn({}, fmt::format("{} runs an XDP program that is not known as ours", interface.name),
                 fmt::format("if it is, try as root; to detach it in any case, run: ip link set dev "

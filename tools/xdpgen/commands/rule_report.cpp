@@ -18,12 +18,32 @@ std::string shortened_match(std::string_view match) {
   return fmt::format("{}...", match.substr(0, keep));
 }
 
+// As in "1,000 per 1s for each ip.src".
+std::string describe_limit(const document::Value& limit) {
+  const auto number = [&](std::string_view key) {
+    const document::Value* value = limit.find(key);
+    return value == nullptr ? 0 : value->as_unsigned().value_or(0);
+  };
+  std::vector<std::string> keys;
+  if (const document::Value* names = limit.find("characteristics")) {
+    for (const document::Value& name : names->items()) keys.emplace_back(name.text());
+  }
+  return fmt::format("{} per {}{}{}", format_integer(number("requests_per_period")),
+                     format_duration(std::chrono::seconds(number("period"))),
+                     keys.empty() ? "" : " for each ", join(keys, " and "));
+}
+
 std::string remarks_on(const RuleReport& report) {
   std::vector<std::string> remarks;
   if (!report.rule.is_enabled()) remarks.emplace_back("disabled");
   if (report.rule.is_limited()) {
     remarks.push_back(
         fmt::format("{} within the limit", format_integer(report.within_limit.packets)));
+    remarks.push_back("limit " + describe_limit(*report.rule.source.find("ratelimit")));
+  }
+  for (std::size_t i = 0; report.outcomes && i < kOutcomeNames.size(); ++i) {
+    remarks.push_back(
+        fmt::format("{} {}", format_integer(report.outcomes->at(i)), kOutcomeNames.at(i)));
   }
   if (report.time_left) {
     remarks.push_back(
@@ -43,6 +63,10 @@ void write_rule(JsonWriter& json, const RuleReport& report) {
   if (rule.is_limited()) {
     json.member("packets_within_limit", report.within_limit.packets);
     json.member("bytes_within_limit", report.within_limit.bytes);
+    json.key("ratelimit").raw(document::to_json(*rule.source.find("ratelimit")));
+  }
+  for (std::size_t i = 0; report.outcomes && i < kOutcomeNames.size(); ++i) {
+    json.member(fmt::format("packets_{}", kOutcomeNames.at(i)), report.outcomes->at(i));
   }
   if (report.per_second) {
     json.member("packets_per_second", report.per_second->packets);
@@ -69,6 +93,11 @@ std::vector<RuleReport> report_rules(State state, const xdp::Map& counters, Dura
       report.ruleset = ruleset.name;
       report.acted = reading.of(rule.acted);
       report.within_limit = reading.of(rule.within_limit);
+      if (rule.is_challenge()) {
+        std::transform(rule.outcomes.begin(), rule.outcomes.end(),
+                       report.outcomes.emplace().begin(),
+                       [&](const Counter& outcome) { return reading.of(outcome).packets; });
+      }
       report.on_trial = until < rule.expires;
       if (until != kNever) report.time_left = until - now;
       report.rule = std::move(rule);
@@ -96,6 +125,7 @@ std::uint64_t packets_dropped(const std::vector<RuleReport>& rules) {
   std::uint64_t total = 0;
   for (const RuleReport& report : rules) {
     if (report.rule.action() == "block") total += report.acted.packets;
+    if (report.outcomes) total += report.outcomes->at(OUTCOME_DROPPED);
   }
   return total;
 }

@@ -23,6 +23,8 @@ struct RuleReport {
   LoadedRule rule;
   Tally acted;
   Tally within_limit;
+  // Of a challenge, on a real interface.
+  std::optional<std::array<std::uint64_t, OUTCOME_COUNT>> outcomes;
   bool on_trial = false;
   std::optional<Duration> time_left;
   std::optional<Rate> per_second;

@@ -8,7 +8,7 @@
 #include "common/report/style.h"
 #include "common/time/timestamp.h"
 #include "tools/xdpgen/sampler/tap.h"
-#include "tools/xdpgen/state/store.h"
+#include "tools/xdpgen/stage/store.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -81,6 +81,13 @@ void print_gauge(const std::vector<InterfaceReport>& reports, std::string_view n
   }
 }
 
+MetricLabels labels_of(const InterfaceReport& report, const RuleReport& rule) {
+  return {{"interface", report.name},
+          {"ruleset", rule.ruleset},
+          {"id", std::string(rule.rule.id())},
+          {"action", std::string(rule.rule.action())}};
+}
+
 void print_rule_counter(const std::vector<InterfaceReport>& reports, std::string_view name,
                         std::string_view help, Tally RuleReport::*tally,
                         std::uint64_t Tally::*unit) {
@@ -88,11 +95,22 @@ void print_rule_counter(const std::vector<InterfaceReport>& reports, std::string
   for (const InterfaceReport& report : reports) {
     for (const RuleReport& rule : report.rules) {
       if (tally == &RuleReport::within_limit && !rule.rule.is_limited()) continue;
-      const MetricLabels labels{{"interface", report.name},
-                                {"ruleset", rule.ruleset},
-                                {"id", std::string(rule.rule.id())},
-                                {"action", std::string(rule.rule.action())}};
-      out::write(metric_sample(name, labels, static_cast<double>(rule.*tally.*unit)));
+      out::write(
+          metric_sample(name, labels_of(report, rule), static_cast<double>(rule.*tally.*unit)));
+    }
+  }
+}
+
+void print_outcomes(const std::vector<InterfaceReport>& reports) {
+  constexpr std::string_view kName = "xdpgen_challenge_packets_total";
+  out::write(metric_header(kName, "counter", "Packets that a challenge acted on, by outcome."));
+  for (const InterfaceReport& report : reports) {
+    for (const RuleReport& rule : report.rules) {
+      for (std::size_t i = 0; rule.outcomes && i < kOutcomeNames.size(); ++i) {
+        MetricLabels labels = labels_of(report, rule);
+        labels.emplace_back("outcome", kOutcomeNames.at(i));
+        out::write(metric_sample(kName, labels, static_cast<double>(rule.outcomes->at(i))));
+      }
     }
   }
 }
@@ -111,6 +129,7 @@ void print_metrics(const std::vector<InterfaceReport>& reports) {
   print_rule_counter(reports, "xdpgen_rule_packets_within_limit_total",
                      "Packets that matched the rule within its rate limit.",
                      &RuleReport::within_limit, &Tally::packets);
+  print_outcomes(reports);
 }
 
 void print_status(const std::vector<InterfaceReport>& reports, ReportFormat format) {

@@ -1,6 +1,7 @@
 #include "tools/xdpgen/commands/test.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
@@ -9,6 +10,7 @@
 #include "common/packet/ethernet.h"
 #include "common/packet/view.h"
 #include "common/report/progress.h"
+#include "common/time/input_clock.h"
 #include "tools/xdpgen/compiler/test_bed.h"
 
 namespace edgeutils::xdpgen {
@@ -42,7 +44,10 @@ Totals run_capture(Input& input, TestBed& bed) {
   std::vector<std::uint8_t> storage;
   Totals totals;
   std::uint64_t strange = 0;
+  InputClock clock;
   for (packet::Frame frame; reader.next(frame);) {
+    clock.see(Timestamp(Duration(frame.time_ns)));
+    frame.time_ns = clock.elapsed().count();
     if (!packet::is_supported(frame.link)) ++strange;
     if (bed.drops(packet::as_ethernet(frame, storage))) ++totals.dropped;
     if (++totals.packets % 4096 == 0) progress.update(totals.packets);
@@ -58,6 +63,15 @@ Totals run_capture(Input& input, TestBed& bed) {
   return totals;
 }
 
+// Gives the packets that met a challenge, whose outcome only a live host can know.
+std::uint64_t forget_outcomes(std::vector<RuleReport>& rules) {
+  std::uint64_t packets = 0;
+  for (RuleReport& rule : rules) {
+    if (std::exchange(rule.outcomes, std::nullopt)) packets += rule.acted.packets;
+  }
+  return packets;
+}
+
 }  // namespace
 
 Exit test(const TestOptions& options) {
@@ -65,11 +79,17 @@ Exit test(const TestOptions& options) {
   ListStore lists;
   TestBed bed(state_to_test(options, lists), lists);
   const auto [packets, dropped] = run_capture(input, bed);
-  const std::vector<RuleReport> rules = report_rules(bed.state(), bed.counters(), {});
+  std::vector<RuleReport> rules = report_rules(bed.state(), bed.counters(), {});
+  const std::uint64_t undecided = forget_outcomes(rules);
+  if (undecided != 0) {
+    warn({}, plural(undecided, "packet") + " met a challenge, and counted as passed",
+         "a capture cannot tell which senders would prove themselves, nor which the host knows");
+  }
   if (options.format == ReportFormat::json) {
     JsonWriter json;
     json.begin_object().member("packets", packets);
     json.member("dropped", dropped).member("passed", packets - dropped);
+    json.member("undecided", undecided);
     write_rules(json, rules);
     out::line(json.end_object().text());
     return Exit::ok;

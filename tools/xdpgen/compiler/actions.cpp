@@ -14,6 +14,7 @@ namespace {
 
 constexpr Register kHash = r1;
 constexpr Register kMultiplier = r2;
+constexpr std::int64_t kNoChallenge = 2 * std::int64_t{kCounterSlots};
 
 }  // namespace
 
@@ -25,8 +26,42 @@ void ActionWriter::write(const PlannedRule& rule, Label next, Label skip) {
     code_.store(memory_of(Slot::spare), rule.loaded->acted.slot + kCounterSlots);
     return code_.jump(drop_);
   }
+  if (rule.rule.action == rules::Action::challenge) return remember_challenge(rule, next);
   count(rule.loaded->acted.slot);
   code_.jump(rule.rule.action == rules::Action::skip ? skip : next);
+}
+
+void ActionWriter::write_no_challenge_yet() { code_.store(memory_of(Slot::spare), kNoChallenge); }
+
+void ActionWriter::remember_challenge(const PlannedRule& rule, Label next) {
+  code_.load(r0, memory_of(Slot::spare));
+  code_.jump_if32(r0, BPF_JNE, kNoChallenge, next);
+  code_.store(memory_of(Slot::spare), rule.loaded->acted.slot + kCounterSlots);
+  code_.jump(next);
+}
+
+void ActionWriter::write_pending_challenge(Label none) {
+  code_.load(r6, memory_of(Slot::spare));
+  code_.jump_if32(r6, BPF_JEQ, kNoChallenge, none);
+  code_.alu(BPF_AND, r6, kCounterSlots - 1);
+  count(r6);
+  if (maps_.challenger == nullptr) return;
+  code_.store(memory_of(Slot::spare), 0);
+  look_up(maps_.challenger->matched_rule, memory_of(Slot::spare), none);
+  code_.store({r0, 0, 4}, r6);
+  code_.load(r1, memory_of(Slot::context));
+  code_.set_map(r2, maps_.challenger->entry.fd());
+  code_.move(r3, 0);
+  code_.call(BPF_FUNC_tail_call);
+}
+
+// Leaves the value's address in r0.
+void ActionWriter::look_up(const xdp::Map& map, Memory key, Label missing) {
+  code_.set_map(r1, map.fd());
+  code_.move(r2, key.base);
+  code_.add(r2, key.offset);
+  code_.call(BPF_FUNC_map_lookup_elem);
+  code_.jump_if(r0, BPF_JEQ, 0, missing);
 }
 
 // The coarse clock is a few milliseconds behind, and several times cheaper.
@@ -85,10 +120,7 @@ void ActionWriter::mix_address(const rules::KeyPart& part) {
 void ActionWriter::mix_number(rules::PacketField field) {
   const FieldPlace place = place_of(field);
   code_.load(r3, memory_of(place.slot));
-  if (field >= rules::PacketField::tcp_flags_fin) {
-    const int bit = static_cast<int>(field) - static_cast<int>(rules::PacketField::tcp_flags_fin);
-    code_.alu32(BPF_AND, r3, 1U << bit | ~kValueBits);
-  }
+  if (place.mask != rules::kAllBits) code_.alu32(BPF_AND, r3, place.mask | ~kValueBits);
   if (place.tag != 0) {
     const Label present = code_.label();
     code_.alu32(BPF_XOR, r3, place.tag);
@@ -145,13 +177,9 @@ void ActionWriter::write_count_function() {
   code_.bind(count_function_);
   code_.move(r6, r1);
   code_.move(r7, r2);
-  code_.alu(BPF_RSH, r1, kCounterPageBits);
+  code_.alu(BPF_RSH, r1, COUNTER_PAGE_BITS);
   code_.store(kPage, r1);
-  code_.set_map(r1, maps_.counters->fd());
-  code_.move(r2, Register::stack);
-  code_.add(r2, kPage.offset);
-  code_.call(BPF_FUNC_map_lookup_elem);
-  code_.jump_if(r0, BPF_JEQ, 0, done);
+  look_up(*maps_.counters, kPage, done);
   code_.alu(BPF_AND, r6, kSlotsPerPage - 1);
   code_.alu(BPF_MUL, r6, std::int64_t{sizeof(Tally)});
   code_.add(r0, r6);

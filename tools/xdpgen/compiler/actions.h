@@ -13,6 +13,10 @@ class ActionWriter {
 
   // Drops, or jumps to `next` (the next rule) or to `skip`.
   void write(const PlannedRule& rule, Label next, Label skip);
+  // A challenge waits for the last rule, since a later block must still drop. These two go before
+  // and after the rules; the second jumps to `none` unless a challenge matched.
+  void write_no_challenge_yet();
+  void write_pending_challenge(Label none);
   // What write() jumps to and calls. It goes after the main program.
   void write_shared_parts();
 
@@ -24,6 +28,8 @@ class ActionWriter {
   void mix_number(rules::PacketField field);
   void mix(Register value);
   void check_rate(const PlannedRule& rule, Label within);
+  void remember_challenge(const PlannedRule& rule, Label next);
+  void look_up(const xdp::Map& map, Memory key, Label missing);
   void count(Operand slot);
   void write_count_function();
 

@@ -35,6 +35,7 @@ class ProgramWriter {
   Fd load(const Plan& plan) {
     const std::vector<Run> runs = divide(plan);
     write_start(runs);
+    if (has_challenge(plan)) actions_.write_no_challenge_yet();
     for (const Run& run : runs) {
       for (std::span rest(run.steps); !rest.empty();) {
         const std::size_t size = std::min(rest.size(), kRulesPerIndex);
@@ -43,6 +44,7 @@ class ProgramWriter {
       }
       code_.bind(run.end);
     }
+    if (has_challenge(plan)) actions_.write_pending_challenge(pass_);
     write_pass();
     actions_.write_shared_parts();
     std::optional<xdp::Map> constants;
@@ -151,13 +153,21 @@ class ProgramWriter {
   Label pass_ = code_.label();
 };
 
+template <typename Test>
+bool has_rule(const Plan& plan, Test test) {
+  return std::any_of(plan.begin(), plan.end(), [&](const PlannedRuleset& ruleset) {
+    return std::any_of(ruleset.rules.begin(), ruleset.rules.end(), test);
+  });
+}
+
 }  // namespace
 
 bool has_rate_limit(const Plan& plan) {
-  return std::any_of(plan.begin(), plan.end(), [](const PlannedRuleset& ruleset) {
-    return std::any_of(ruleset.rules.begin(), ruleset.rules.end(),
-                       [](const PlannedRule& rule) { return rule.rule.ratelimit.has_value(); });
-  });
+  return has_rule(plan, [](const PlannedRule& rule) { return rule.rule.ratelimit.has_value(); });
+}
+
+bool has_challenge(const Plan& plan) {
+  return has_rule(plan, [](const PlannedRule& rule) { return rule.loaded->is_challenge(); });
 }
 
 Fd compile(const Plan& plan, const ProgramMaps& maps, std::uint64_t seed) {

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "common/xdp/map.h"
+#include "tools/xdpgen/challenge/challenger.h"
 #include "tools/xdpgen/compiler/plan.h"
 
 namespace edgeutils::xdpgen {
@@ -23,11 +24,13 @@ struct TestInput {
 struct ProgramMaps {
   const xdp::Map* slots = nullptr;  // The chain's.
   const xdp::Map* counters = nullptr;
-  const xdp::Map* limiter = nullptr;     // Required if has_rate_limit().
-  const xdp::Map* test_input = nullptr;  // Only under test.
+  const xdp::Map* limiter = nullptr;       // Required if has_rate_limit().
+  const xdp::Map* test_input = nullptr;    // Only under test.
+  const Challenger* challenger = nullptr;  // Without it, a challenge only counts.
 };
 
 bool has_rate_limit(const Plan& plan);
+bool has_challenge(const Plan& plan);
 
 // The drop stage, loaded into the kernel. Every counter of the plan must have its slot.
 Fd compile(const Plan& plan, const ProgramMaps& maps, std::uint64_t seed);

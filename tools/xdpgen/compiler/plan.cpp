@@ -75,7 +75,8 @@ LoadedRuleset to_loaded(const rules::Ruleset& ruleset, ListStore& lists, bool si
     if (rule.match.expression) expr::visit(*rule.match.expression, note_list);
     document::Value& source = loaded.rules.emplace_back(LoadedRule{.source = rule.source}).source;
     source.set("id", document::Value::string(rule.id));
-    if (simulate && rule.action == rules::Action::block) {
+    if (simulate &&
+        (rule.action == rules::Action::block || rule.action == rules::Action::challenge)) {
       source.set("action", document::Value::string("log"));
     }
   }

@@ -29,7 +29,7 @@ using Plan = std::vector<PlannedRuleset>;
 Plan make_plan(const State& state, const ListStore& lists);
 
 // The form in which a ruleset is kept. Throws, at the rule's place, for what XDP cannot enforce.
-// `simulate` turns each block into a log.
+// `simulate` turns each block and challenge into a log.
 LoadedRuleset to_loaded(const rules::Ruleset& ruleset, ListStore& lists, bool simulate = false);
 
 }  // namespace edgeutils::xdpgen

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/base/guards.h"
-#include "tools/xdpgen/state/store.h"
+#include "tools/xdpgen/stage/store.h"
 
 namespace edgeutils::xdpgen {
 

@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstring>
 #include <string>
 
@@ -20,6 +19,7 @@
 #include "common/base/units.h"
 #include "common/io/directory.h"
 #include "common/io/fd.h"
+#include "tools/xdpgen/netlink.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -42,43 +42,25 @@ IpAddress socket_address(int family, const void* raw) {
               "allow netlink sockets and the tcp_diag module, or go without: --force=ssh");
 }
 
-// False at the end of the dump.
-bool take_sockets(std::string_view replies, std::vector<TcpSocket>& sockets) {
-  nlmsghdr header{};
-  inet_diag_msg found{};
-  for (; replies.size() >= sizeof header; replies.remove_prefix(
-           std::min<std::size_t>(NLMSG_ALIGN(header.nlmsg_len), replies.size()))) {
-    std::memcpy(&header, replies.data(), sizeof header);
-    if (header.nlmsg_type == NLMSG_ERROR) fail_to_list(ENOTSUP);
-    if (header.nlmsg_type == NLMSG_DONE || header.nlmsg_len < NLMSG_LENGTH(sizeof found))
-      return false;
-    std::memcpy(&found, replies.data() + NLMSG_HDRLEN, sizeof found);
+// The kernel does the choosing, so a server's other connections cost little. Port 0 is any.
+std::vector<TcpSocket> list_sockets(int state, std::uint16_t port) {
+  // This older request covers both families in one walk of the table.
+  inet_diag_req query{};
+  query.idiag_states = 1U << state;
+  query.id.idiag_sport = htons(port);
+  std::vector<TcpSocket> sockets;
+  const auto take = [&](std::string_view entry) {
+    inet_diag_msg found{};
+    std::memcpy(&found, entry.data(), std::min(entry.size(), sizeof found));
     sockets.push_back(
         {{socket_address(found.idiag_family, found.id.idiag_dst), ntohs(found.id.idiag_dport),
           socket_address(found.idiag_family, found.id.idiag_src), ntohs(found.id.idiag_sport)},
          found.idiag_inode});
-  }
-  return true;
-}
-
-// The kernel does the choosing, so a server's other connections cost little. Port 0 is any.
-std::vector<TcpSocket> list_sockets(int state, std::uint16_t port) {
-  const Fd link(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG));
-  if (!link) fail_to_list(errno);
-  // This older request covers both families in one walk of the table.
-  struct {
-    nlmsghdr header;
-    inet_diag_req query;
-  } request{{sizeof request, TCPDIAG_GETSOCK, NLM_F_REQUEST | NLM_F_DUMP, 0, 0}, {}};
-  request.query.idiag_states = 1U << state;
-  request.query.id.idiag_sport = htons(port);
-  if (send(link.get(), &request, sizeof request, 0) < 0) fail_to_list(errno);
-  std::vector<TcpSocket> sockets;
-  std::string buffer(1 << 16, '\0');
-  for (;;) {
-    const std::size_t size = read_some(link.get(), buffer.data(), buffer.size(), "socket table");
-    if (size == 0 || !take_sockets({buffer.data(), size}, sockets)) return sockets;
-  }
+  };
+  const int code =
+      dump_netlink(NETLINK_SOCK_DIAG, TCPDIAG_GETSOCK, as_bytes(std::span(&query, 1)), take);
+  if (code != 0) fail_to_list(code);
+  return sockets;
 }
 
 // Empty if it cannot be read.

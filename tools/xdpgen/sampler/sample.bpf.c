@@ -1,9 +1,9 @@
-// The sample stage. Most packets cost one decrement: random numbers are drawn only for the
-// distance to the next sample.
+// The sample stage. Most packets cost little more than a decrement: random numbers are drawn only
+// for the distance to the next sample.
 #include <linux/if_ether.h>
 
 #include "common/xdp/stage.bpf.h"
-#include "tools/xdpgen/sampler/shared.h"
+#include "tools/xdpgen/sampler/facts.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
@@ -33,16 +33,19 @@ static __always_inline __u32 draw_distance(__u32 rate) {
   return 1 + (__u32)((__u64)bpf_get_prandom_u32() * (2 * rate - 1) >> 32);
 }
 
-static __always_inline int record(struct xdp_md* ctx, __u32 tap, __u32 rate) {
+CHECKED_ONCE int record(struct xdp_md* ctx, __u32 tap, __u32 rate) {
   void* ring = bpf_map_lookup_elem(&rings, &tap);
   // Asking takes no lock, so a ring that nobody empties costs the other CPUs nothing.
   if (!ring || bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) > SAMPLE_RING_BYTES - 4096) return 0;
+  struct sample_facts facts = {};
+  find_facts(ctx, &facts);
   struct sample_record* sample = bpf_ringbuf_reserve(ring, sizeof *sample, 0);
   if (!sample) return 0;
   __u64 length = bpf_xdp_get_buff_len(ctx);
   sample->time = bpf_ktime_get_ns();
   sample->length = length;
   sample->rate = rate;
+  sample->facts = facts;
   if (length > SAMPLE_BYTES) length = SAMPLE_BYTES;
   asm volatile("" : "+r"(length));  // Keeps the verifier's view of the bound.
   // Linux 6.1 learns no lower bound from a comparison with zero.
@@ -74,6 +77,7 @@ static __always_inline void serve_taps(struct xdp_md* ctx, struct sample_cpu* cp
 
 SEC("xdp")
 int xdpgen_sample(struct xdp_md* ctx) {
+  watch_for_handshake(ctx);
   const __u32 key = 0;
   struct sample_cpu* cpu = bpf_map_lookup_elem(&cpus, &key);
   if (cpu && __builtin_expect(--cpu->countdown == 0 || cpu->generation != control.generation, 0)) {

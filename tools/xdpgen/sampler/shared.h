@@ -18,9 +18,22 @@ struct sample_cpu {
   __u32 left[SAMPLE_TAPS];  // Packets after that until each tap is due.
 };
 
+// As packet::HostFacts.
+enum { CONNECTION_UNKNOWN, CONNECTION_NONE, CONNECTION_MEMBER };
+enum { SERVICE_UNKNOWN, SERVICE_NONE, SERVICE_ERROR, SERVICE_SERVED };
+struct sample_facts {
+  __u8 connection;
+  __u8 service;
+  __u16 client_age;
+  __u16 handshakes;
+  __u16 answered;
+  __u16 unanswered;
+};
+
 struct sample_record {
   __u64 time;  // CLOCK_MONOTONIC.
   __u32 length;
   __u32 rate;
   __u8 bytes[SAMPLE_BYTES];
+  struct sample_facts facts;  // Last, since the stage of an older xdpgen ends before it.
 };

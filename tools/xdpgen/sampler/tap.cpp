@@ -1,6 +1,7 @@
 #include "tools/xdpgen/sampler/tap.h"
 
 #include <bpf/libbpf.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 #include "common/xdp/pins.h"
 #include "common/xdp/program.h"
 #include "sample.bpf.embed.h"
+#include "tools/xdpgen/host/tables.h"
 #include "tools/xdpgen/sampler/shared.h"
 
 namespace edgeutils::xdpgen {
@@ -27,6 +29,15 @@ std::string tap_path(const std::string& directory, std::uint32_t tap) {
 
 bool is_claimed(const std::string& path) { return xdp::lock_directory(path, {}).busy; }
 
+packet::HostFacts host_facts_of(const sample_facts& facts) {
+  return {static_cast<packet::HostFacts::Connection>(facts.connection),
+          static_cast<packet::HostFacts::Service>(facts.service),
+          facts.client_age,
+          facts.handshakes,
+          facts.answered,
+          facts.unanswered};
+}
+
 }  // namespace
 
 const std::uint32_t Tap::kSnapLength = SAMPLE_BYTES;
@@ -35,24 +46,30 @@ void Tap::ReaderCloser::operator()(ring_buffer* reader) const noexcept {
   ring_buffer__free(reader);
 }
 
+// The stage of an older xdpgen knows nothing of clients, so it is kept only while it has readers.
 Tap::Stage Tap::open_stage(xdp::Chain& chain, const xdp::AttachOptions& options) {
   constexpr xdp::Stage kStage = xdp::Stage::sample;
   std::optional<xdp::Map> control = chain.find_map(kStage, "control-v1");
   std::optional<xdp::Map> cpus = chain.find_map(kStage, "cpus");
   std::optional<xdp::Map> rings = chain.find_map(kStage, "rings");
-  if (control && cpus && rings) {
-    return {std::move(*control), std::move(*cpus), std::move(*rings), chain.directory(kStage)};
+  if (!control || !cpus || !rings ||
+      (!HostTables::find(chain, kStage) && count_samplers(chain) == 0)) {
+    chain.check_attach(options);
+    const HostTables tables = HostTables::find_or_make(chain);
+    xdp::Object object(sample_bpf());
+    tables.share_with(object);
+    object.load(chain.slots());
+    control = object.map(".data.control");
+    cpus = object.map("cpus");
+    rings = object.map("rings");
+    std::vector<xdp::Pin> pins{
+        {"control-v1", control->fd()}, {"cpus", cpus->fd()}, {"rings", rings->fd()}};
+    tables.add_pins(pins);
+    chain.install(kStage, object.program("xdpgen_sample"), pins, options);
   }
-  chain.check_attach(options);
-  xdp::Object object(sample_bpf());
-  object.load(chain.slots());
-  Stage stage{object.map(".data.control"), object.map("cpus"), object.map("rings"), {}};
-  chain.install(
-      kStage, object.program("xdpgen_sample"),
-      {{"control-v1", stage.control.fd()}, {"cpus", stage.cpus.fd()}, {"rings", stage.rings.fd()}},
-      options);
-  stage.directory = chain.directory(kStage);
-  return stage;
+  update_egress_hook(chain);
+  return {std::move(*control), std::move(*cpus), std::move(*rings),
+          xdp::Map(Fd(fcntl(chain.slots().fd(), F_DUPFD_CLOEXEC, 0))), chain.directory(kStage)};
 }
 
 Tap::Tap(const xdp::Interface& interface, const xdp::AttachOptions& options, std::uint32_t rate)
@@ -84,7 +101,9 @@ Tap::~Tap() {
     xdp::Chain chain(interface_, xdp::Chain::Access::inspect);
     claim_.reset();
     const bool still_ours = chain.directory(xdp::Stage::sample) == stage_.directory;
-    if (still_ours && close_abandoned_taps() == 0) chain.remove({xdp::Stage::sample});
+    if (!still_ours || close_abandoned_taps() != 0) return;
+    chain.remove({xdp::Stage::sample});
+    update_egress_hook(chain);
   } catch (const Error& error) {
     if (!was_unloaded()) report(error);
   }
@@ -117,19 +136,25 @@ std::uint64_t Tap::lost_ever() const { return stage_.cpus.sum_per_cpu(0).at(numb
 
 bool Tap::was_unloaded() const { return access(stage_.directory.c_str(), F_OK) != 0; }
 
-int Tap::on_record(void* self, void* data, std::size_t /*size*/) {
+int Tap::on_record(void* self, void* data, std::size_t size) {
   Tap& tap = *static_cast<Tap*>(self);
   const auto& record = *static_cast<const sample_record*>(data);
+  const bool has_facts = size >= sizeof record && !tap.has_balancer_;
   (*tap.visit_)({.bytes = {record.bytes, std::min(record.length, kSnapLength)},
                  .time_ns = tap.boot_time_ns_ + static_cast<std::int64_t>(record.time),
                  .wire_length = record.length,
-                 .sample_rate = record.rate});
+                 .sample_rate = record.rate,
+                 .host = has_facts ? host_facts_of(record.facts) : packet::HostFacts{}});
   return --tap.room_ == 0 ? -EAGAIN : 0;
 }
 
 std::size_t Tap::drain(std::size_t most, const Visit& visit) {
   visit_ = &visit;
   room_ = most;
+  // A balancer's clients are served by other servers, so this host's knowledge would mislead.
+  const auto balance = static_cast<std::uint32_t>(xdp::Stage::balance);
+  std::uint32_t program = 0;
+  has_balancer_ = stage_.slots.lookup(&balance, &program);
   boot_time_ns_ = (wall_clock().time_since_epoch() - monotonic_clock()).count();
   ring_buffer__consume(reader_.get());
   return most - room_;

@@ -37,6 +37,7 @@ class Tap {
     xdp::Map control;
     xdp::Map cpus;
     xdp::Map rings;
+    xdp::Map slots;  // The chain's.
     std::string directory;
   };
   struct ReaderCloser {
@@ -64,6 +65,7 @@ class Tap {
   const Visit* visit_ = nullptr;
   std::size_t room_ = 0;
   std::int64_t boot_time_ns_ = 0;
+  bool has_balancer_ = false;
 };
 
 // How many processes are sampling the interface.

@@ -10,9 +10,7 @@
 
 namespace edgeutils::xdpgen {
 
-// A per-CPU value holds at most 32 KiB, so the slots are cut into pages.
-inline constexpr int kCounterPageBits = 10;
-inline constexpr std::uint32_t kSlotsPerPage = 1U << kCounterPageBits;
+inline constexpr std::uint32_t kSlotsPerPage = 1U << COUNTER_PAGE_BITS;
 
 xdp::Map make_counter_table();
 

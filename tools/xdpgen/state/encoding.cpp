@@ -33,6 +33,9 @@ void write_ruleset(JsonWriter& json, const LoadedRuleset& ruleset) {
     json.member("expires", rule.expires.count());
     write_counter(json, "acted", rule.acted);
     write_counter(json, "within_limit", rule.within_limit);
+    for (std::size_t i = 0; rule.is_challenge() && i < kOutcomeNames.size(); ++i) {
+      write_counter(json, kOutcomeNames.at(i), rule.outcomes.at(i));
+    }
     json.end_object();
   }
   json.end_array().end_object();
@@ -67,6 +70,15 @@ Counter read_counter(Value& rule, std::string_view key) {
   return {static_cast<std::uint32_t>(slot), {stored_number(numbers[1]), stored_number(numbers[2])}};
 }
 
+// An older xdpgen took a null "ratelimit", which is now refused, for none.
+Value without_nulls(Value& source) {
+  Value kept;
+  for (document::Member& member : source.members()) {
+    if (!member.value.is_null()) kept.set(member.name(), std::move(member.value));
+  }
+  return kept;
+}
+
 LoadedRuleset read_stored_ruleset(Value& stored) {
   const auto* role =
       std::find(kRoleNames.begin(), kRoleNames.end(), part_of(stored, "role").text());
@@ -77,8 +89,12 @@ LoadedRuleset read_stored_ruleset(Value& stored) {
     ruleset.lists.emplace(list.name(), list.value.text());
   }
   for (Value& rule : part_of(stored, "rules").items()) {
-    ruleset.rules.push_back({std::move(part_of(rule, "source")), stored_time(rule, "expires"),
+    ruleset.rules.push_back({without_nulls(part_of(rule, "source")), stored_time(rule, "expires"),
                              read_counter(rule, "acted"), read_counter(rule, "within_limit")});
+    LoadedRule& loaded = ruleset.rules.back();
+    for (std::size_t i = 0; loaded.is_challenge() && i < kOutcomeNames.size(); ++i) {
+      loaded.outcomes.at(i) = read_counter(rule, kOutcomeNames.at(i));
+    }
   }
   return ruleset;
 }

@@ -3,18 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/base/error.h"
 #include "common/document/json.h"
 
 namespace edgeutils::xdpgen {
 namespace {
 
 void inherit_counters(LoadedRuleset& next, const LoadedRuleset& before) {
+  const LoadedRule unused;
   std::multimap<std::string, const LoadedRule*> unclaimed;
   for (const LoadedRule& rule : before.rules) unclaimed.emplace(rule.identity(), &rule);
   for (LoadedRule& rule : next.rules) {
     const auto [first, last] = unclaimed.equal_range(rule.identity());
-    rule.acted = first == last ? Counter{} : first->second->acted;
-    rule.within_limit = first == last ? Counter{} : first->second->within_limit;
+    const LoadedRule& old = first == last ? unused : *first->second;
+    rule.acted = old.acted;
+    rule.within_limit = old.within_limit;
+    rule.outcomes = old.outcomes;
     if (first != last) unclaimed.erase(first);
   }
 }
@@ -37,11 +41,14 @@ void end_trial(State& state, Role losers) {
 }
 
 void mark_slots(const State& state, std::vector<bool>& used) {
+  const auto mark = [&](const Counter& counter) {
+    if (counter.slot != kNoSlot) used.at(counter.slot) = true;
+  };
   for (const LoadedRuleset& ruleset : state.rulesets) {
     for (const LoadedRule& rule : ruleset.rules) {
-      for (const std::uint32_t slot : {rule.acted.slot, rule.within_limit.slot}) {
-        if (slot != kNoSlot) used.at(slot) = true;
-      }
+      mark(rule.acted);
+      mark(rule.within_limit);
+      std::for_each(rule.outcomes.begin(), rule.outcomes.end(), mark);
     }
   }
 }
@@ -159,17 +166,27 @@ std::vector<Counter*> State::assign_slots(const State& running) {
   mark_slots(running, used);
   mark_slots(*this, used);
   std::vector<Counter*> fresh;
-  std::uint32_t next = 0;
-  const auto assign = [&](Counter& counter) {
-    if (counter.slot != kNoSlot) return;
-    while (used.at(next)) ++next;
-    counter.slot = next++;
-    fresh.push_back(&counter);
+  auto next = used.begin();
+  const auto assign = [&](const std::vector<Counter*>& adjacent) {
+    if (adjacent.front()->slot != kNoSlot) return;
+    next = std::search_n(next, used.end(), adjacent.size(), false);
+    if (next == used.end()) {
+      throw Error({}, "the interface has no counters left for so many challenges",
+                  "join rules with sets, as in 'tcp.dstport in {80 443}'");
+    }
+    for (Counter* counter : adjacent) {
+      counter->slot = static_cast<std::uint32_t>(next++ - used.begin());
+      fresh.push_back(counter);
+    }
   };
   for (LoadedRuleset& ruleset : rulesets) {
     for (LoadedRule& rule : ruleset.rules) {
-      assign(rule.acted);
-      if (rule.is_limited()) assign(rule.within_limit);
+      std::vector<Counter*> adjacent{&rule.acted};
+      if (rule.is_challenge()) {
+        for (Counter& outcome : rule.outcomes) adjacent.push_back(&outcome);
+      }
+      assign(adjacent);
+      if (rule.is_limited()) assign({&rule.within_limit});
     }
   }
   return fresh;

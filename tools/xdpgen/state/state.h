@@ -4,6 +4,7 @@
 // compiled in, so they need no process; settle() only brings this record up to date with them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -13,14 +14,17 @@
 
 #include "common/base/units.h"
 #include "common/document/value.h"
+#include "tools/xdpgen/challenge/shared.h"
 
 namespace edgeutils::xdpgen {
 
 inline constexpr Duration kNever = Duration::max();
 inline constexpr std::size_t kMaxRules = 4096;
-// Two for each rule, of the running program and of the next.
+// Two for each rule, of the running program and of the next. A challenge takes more.
 inline constexpr std::uint32_t kCounterSlots = 4 * kMaxRules;
 inline constexpr std::uint32_t kNoSlot = UINT32_MAX;
+inline constexpr std::array<std::string_view, OUTCOME_COUNT> kOutcomeNames{"proven", "unproven",
+                                                                           "challenged", "dropped"};
 
 // The ruleset of --allow. It runs first, and its `skip` rules end all rulesets.
 inline constexpr std::string_view kAllowName = "@allow";
@@ -44,6 +48,7 @@ struct LoadedRule {
   [[nodiscard]] std::string_view action() const { return text_of("action"); }
   [[nodiscard]] std::string_view match() const;  // The expression or the filter.
   [[nodiscard]] bool is_limited() const;
+  [[nodiscard]] bool is_challenge() const { return action() == "challenge"; }
   [[nodiscard]] bool is_enabled() const;
   [[nodiscard]] std::string_view text_of(std::string_view key) const;
   // Equal for rules that do the same, whatever their ids, descriptions and evidence.
@@ -53,6 +58,7 @@ struct LoadedRule {
   Duration expires = kNever;
   Counter acted;
   Counter within_limit;
+  std::array<Counter, OUTCOME_COUNT> outcomes{};  // Of a challenge, in the slots after `acted`.
 };
 
 enum class Role : std::uint8_t {

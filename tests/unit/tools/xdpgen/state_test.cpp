@@ -81,6 +81,16 @@ TEST_CASE("state and lists of format 1 open") {
   CHECK(plan[2].rules[0].condition.set->contains(testing::address("192.0.2.9")));
 }
 
+TEST_CASE("a loaded rule whose ratelimit is null opens as the plain rule that it was") {
+  ListStore lists;
+  State state;
+  LoadedRuleset ruleset = to_loaded(ruleset_of({rule_json("block", "udp")}), lists);
+  ruleset.rules[0].source.set("ratelimit", {});
+  state.put(std::move(ruleset));
+  const State opened = decode_state(encode(state));
+  CHECK(make_plan(opened, lists).at(0).rules.at(0).rule.action == rules::Action::block);
+}
+
 TEST_CASE("newer, cut or damaged records are errors") {
   CHECK(testing::error_from([] { decode_state(R"({"format":2})"); }).find("newer xdpgen") !=
         std::string::npos);

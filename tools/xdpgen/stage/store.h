@@ -1,11 +1,13 @@
 // The drop stage of an interface, in the kernel. Pinned with its program are:
 //   state     State, as JSON      counters  see counters.h
 //   list-ID   see lists.h         limiter   see compiler/limiter.h; only once a rule needs it
+// and, while a rule is a challenge, the pins of challenge/challenger.h.
 #pragma once
 
 #include <optional>
 
 #include "common/xdp/chain.h"
+#include "tools/xdpgen/challenge/challenger.h"
 #include "tools/xdpgen/compiler/plan.h"
 #include "tools/xdpgen/state/lists.h"
 #include "tools/xdpgen/state/state.h"
@@ -45,6 +47,8 @@ class Transaction {
   Stored stored_;
   Duration began_;
   State next_;
+  std::optional<Challenger> challenger_;
+  bool is_first_challenge_ = false;
   Fd program_;
 };
 

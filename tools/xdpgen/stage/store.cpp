@@ -1,4 +1,4 @@
-#include "tools/xdpgen/state/store.h"
+#include "tools/xdpgen/stage/store.h"
 
 #include <fmt/core.h>
 #include <sys/random.h>
@@ -61,10 +61,19 @@ void Transaction::prepare(const Plan& plan) {
     fresh->start = reading.of_slot(fresh->slot);
   }
   if (!stored_.limiter && has_rate_limit(plan)) stored_.limiter = make_limiter_table();
+  if (has_challenge(plan)) {
+    challenger_ = Challenger::find(chain_);
+    is_first_challenge_ = !challenger_;
+  }
+  if (is_first_challenge_) {
+    challenger_ =
+        Challenger::load(HostTables::find_or_make(chain_), chain_.slots(), stored_.counters);
+  }
   program_ = compile(plan,
                      {.slots = &chain_.slots(),
                       .counters = &stored_.counters,
-                      .limiter = stored_.limiter ? &*stored_.limiter : nullptr},
+                      .limiter = stored_.limiter ? &*stored_.limiter : nullptr,
+                      .challenger = challenger_ ? &*challenger_ : nullptr},
                      next_.seed);
 }
 
@@ -75,7 +84,10 @@ void Transaction::commit(const xdp::AttachOptions& options) {
   for (const std::string& id : next_.list_ids()) {
     pins.push_back({"list-" + id, lists_.map_of(id).fd()});
   }
+  if (challenger_) challenger_->add_pins(pins);
   chain_.install(xdp::Stage::drop, program_, pins, options);
+  update_egress_hook(chain_);
+  if (is_first_challenge_) explain_challenge_limits(chain_);
 }
 
 }  // namespace edgeutils::xdpgen

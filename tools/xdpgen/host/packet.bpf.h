@@ -1,0 +1,172 @@
+// Reads the headers that tell who is talking to whom, in either direction.
+#pragma once
+
+#include <linux/bpf.h>
+#include <linux/if_ether.h>
+#include <linux/in.h>
+#include <linux/ip.h>
+#include <linux/ipv6.h>
+
+#include <bpf/bpf_endian.h>
+#include <bpf/bpf_helpers.h>
+
+// The verifier checks a global function once, and not again for each path that leads to it.
+#define CHECKED_ONCE __attribute__((noinline))
+
+enum { MOST_VLAN_TAGS = 4, MOST_EXTENSION_HEADERS = 6 };  // As for rules.
+enum { FIN = 0x01, SYN = 0x02, RST = 0x04, ACK = 0x10, CONTROL_FLAGS = FIN | SYN | RST | ACK };
+enum { UDP_SIZE = 8, TCP_SIZE = 20, LONGEST_TCP_HEADER = 60, ICMP_SIZE = 8 };
+
+struct endpoint {
+  __u32 address[4];  // IPv4 is mapped into IPv6.
+  __be16 port;
+};
+
+struct packet {
+  struct endpoint source;
+  struct endpoint destination;
+  __u32 sequence;
+  __u32 acknowledgement;
+  __u32 ip_at;
+  __u32 transport_at;
+  __u32 payload_at;
+  __u32 payload_length;  // By the IP header, so without the padding of a short frame.
+  __u8 v6;
+  __u8 protocol;
+  __u8 tcp_flags;
+};
+
+struct tcp_header {
+  __be16 source;
+  __be16 destination;
+  __be32 sequence;
+  __be32 acknowledgement;
+  __u8 length;  // In the upper four bits, in words.
+  __u8 flags;
+  __be16 window;
+  __u16 checksum;
+  __be16 urgent;
+};
+
+static __always_inline int is_syn(const struct packet* packet) {
+  return (packet->tcp_flags & CONTROL_FLAGS) == SYN;
+}
+
+static __always_inline int is_syn_ack(const struct packet* packet) {
+  return (packet->tcp_flags & CONTROL_FLAGS) == (SYN | ACK);
+}
+
+static __always_inline void* bytes_at(void* start, void* end, __u64 offset, const int size) {
+  asm volatile("" : "+r"(offset));  // The verifier must see the checked register used.
+  return offset <= 0x3fff && start + offset + size <= end ? start + offset : 0;
+}
+
+// These two give the length of the IP packet, or 0 if it has no transport header.
+static __always_inline __u32 read_ipv4(struct packet* packet, void* start, void* end) {
+  const struct iphdr* ip = bytes_at(start, end, packet->ip_at, sizeof *ip);
+  if (!ip || ip->version != 4 || ip->ihl < 5 || ip->frag_off & bpf_htons(0x1fff)) return 0;
+  packet->source = (struct endpoint){{0, 0, bpf_htonl(0xffff), ip->saddr}, 0};
+  packet->destination = (struct endpoint){{0, 0, bpf_htonl(0xffff), ip->daddr}, 0};
+  packet->protocol = ip->protocol;
+  packet->transport_at = packet->ip_at + ip->ihl * 4;
+  return bpf_ntohs(ip->tot_len);
+}
+
+static __always_inline __u32 read_ipv6(struct packet* packet, void* start, void* end) {
+  const struct ipv6hdr* ip = bytes_at(start, end, packet->ip_at, sizeof *ip);
+  if (!ip || ip->version != 6) return 0;
+  __builtin_memcpy(packet->source.address, &ip->saddr, sizeof ip->saddr);
+  __builtin_memcpy(packet->destination.address, &ip->daddr, sizeof ip->daddr);
+  __u8 protocol = ip->nexthdr;
+  __u32 at = packet->ip_at + sizeof *ip;
+  for (int i = 0; i < MOST_EXTENSION_HEADERS; i++) {
+    if (protocol != IPPROTO_HOPOPTS && protocol != IPPROTO_ROUTING && protocol != IPPROTO_DSTOPTS &&
+        protocol != IPPROTO_FRAGMENT) {
+      break;
+    }
+    const __u8* header = bytes_at(start, end, at, 8);
+    if (!header || (protocol == IPPROTO_FRAGMENT && (header[2] || header[3] & 0xf8))) return 0;
+    at += protocol == IPPROTO_FRAGMENT ? 8 : (header[1] + 1) * 8;
+    protocol = header[0];
+  }
+  packet->protocol = protocol;
+  packet->transport_at = at;
+  return bpf_ntohs(ip->payload_len) + sizeof *ip;
+}
+
+// Reads from packet->ip_at on. The ports stay zero unless the protocol is TCP or UDP.
+static __always_inline int read_ip(struct packet* packet, void* start, void* end) {
+  const __u32 length = packet->v6 ? read_ipv6(packet, start, end) : read_ipv4(packet, start, end);
+  if (length == 0) return 0;
+  packet->payload_at = packet->transport_at + UDP_SIZE;
+  if (packet->protocol == IPPROTO_TCP) {
+    const struct tcp_header* tcp = bytes_at(start, end, packet->transport_at, sizeof *tcp);
+    if (!tcp) return 0;
+    packet->sequence = bpf_ntohl(tcp->sequence);
+    packet->acknowledgement = bpf_ntohl(tcp->acknowledgement);
+    packet->tcp_flags = tcp->flags;
+    packet->payload_at = packet->transport_at + (tcp->length >> 4) * 4;
+  } else if (packet->protocol != IPPROTO_UDP) {
+    return 1;
+  }
+  const __be16* ports = bytes_at(start, end, packet->transport_at, UDP_SIZE);
+  if (!ports) return 0;
+  packet->source.port = ports[0];
+  packet->destination.port = ports[1];
+  const __u32 headers = packet->payload_at - packet->ip_at;
+  packet->payload_length = length > headers ? length - headers : 0;
+  return 1;
+}
+
+// Finds the IP header. `packet` must be zeroed.
+static __always_inline int read_link(struct packet* packet, void* start, void* end) {
+  __be16* type = start + 2 * ETH_ALEN;
+  for (int tags = 0; tags <= MOST_VLAN_TAGS; tags++, type += 2) {
+    if ((void*)(type + 1) > end) return 0;
+    if (*type == bpf_htons(ETH_P_IP) || *type == bpf_htons(ETH_P_IPV6)) {
+      packet->v6 = *type == bpf_htons(ETH_P_IPV6);
+      packet->ip_at = ETH_HLEN + 4 * tags;
+      return 1;
+    }
+    if (*type != bpf_htons(ETH_P_8021Q) && *type != bpf_htons(ETH_P_8021AD) &&
+        *type != bpf_htons(ETH_P_QINQ1)) {
+      return 0;
+    }
+  }
+  return 0;
+}
+
+static __always_inline int has_ports(const struct packet* packet) {
+  return packet->protocol == IPPROTO_TCP || packet->protocol == IPPROTO_UDP;
+}
+
+// The socket that would get a TCP segment from `remote`. Unlike the plain look-up, this one also
+// finds half-open connections and those in TIME-WAIT. The caller releases it.
+static __always_inline struct bpf_sock* find_socket(void* context, const struct endpoint* remote,
+                                                    const struct endpoint* local, int v6) {
+  struct bpf_sock_tuple tuple;
+  if (v6) {
+    __builtin_memcpy(tuple.ipv6.saddr, remote->address, sizeof remote->address);
+    __builtin_memcpy(tuple.ipv6.daddr, local->address, sizeof local->address);
+    tuple.ipv6.sport = remote->port;
+    tuple.ipv6.dport = local->port;
+    return bpf_skc_lookup_tcp(context, &tuple, sizeof tuple.ipv6, BPF_F_CURRENT_NETNS, 0);
+  }
+  tuple.ipv4.saddr = remote->address[3];
+  tuple.ipv4.daddr = local->address[3];
+  tuple.ipv4.sport = remote->port;
+  tuple.ipv4.dport = local->port;
+  return bpf_skc_lookup_tcp(context, &tuple, sizeof tuple.ipv4, BPF_F_CURRENT_NETNS, 0);
+}
+
+// A BPF_TCP_ state, or 0 if there is no such socket.
+static __always_inline __u32 socket_state(void* context, const struct endpoint* remote,
+                                          const struct endpoint* local, int v6) {
+  struct bpf_sock* socket = find_socket(context, remote, local, v6);
+  if (!socket) return 0;
+  const __u32 state = socket->state;
+  bpf_sk_release(socket);
+  return state;
+}
+
+static __always_inline int is_connection(__u32 state) { return state && state != BPF_TCP_LISTEN; }
