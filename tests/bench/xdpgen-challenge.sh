@@ -11,7 +11,7 @@ if [ "$EUID" -ne 0 ]; then
 fi
 cd "$BENCH_DIR"
 net_begin
-trap net_teardown EXIT
+trap 'net_teardown 2>/dev/null' EXIT
 net_hosts client server
 net_veth client eth1 server eth1
 ip -n "$NET_PREFIX-client" link set eth1 address 02:00:00:00:00:01
@@ -20,7 +20,7 @@ net_address client eth1 10.0.1.1/24
 net_address server eth1 10.0.1.2/24
 on server ip route add default via 10.0.1.1
 on client ethtool -K eth1 tx off >/dev/null
-on client xdpgen load eth1 --mode native --drop 'not ip.dst == 10.0.1.1' 2>/dev/null
+on client xdpgen load eth1 --mode native --drop 'ip.dst in {192.0.0.0/4}' 2>/dev/null
 start_on server socat TCP-LISTEN:80,fork,backlog=16 PIPE
 until listening server 80; do sleep 0.1; done
 
@@ -65,8 +65,6 @@ for _ in 1 2 3 4 5; do
   floor=$(send)
   on server nft flush ruleset
   kernel+=("$(nanoseconds_over "$(send)" "$floor")")
-  # Makes room in the listener's queue for the next round's user.
-  on server ss -K state syn-recv >/dev/null
 done
 ratio "a forged SYN / the kernel's SYN cookies" "$(median "${ours[@]}")" "$(median "${kernel[@]}")" \
   ns "at most 0.5"

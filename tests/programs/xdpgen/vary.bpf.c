@@ -1,4 +1,4 @@
-// Gives a UDP packet new addresses, ports and length, and hands it to the program in the first
+// Gives a packet new addresses, ports and length, and hands it to the program in the first
 // slot. Repeating one packet would measure only warm caches and a perfect branch predictor.
 #include "common/xdp/stage.bpf.h"
 
@@ -20,6 +20,7 @@ int vary(struct xdp_md* ctx) {
     *(__u32*)(frame + IP + 12) = a;
     *(__u32*)(frame + IP + 16) = 0x12c6 | (__u32)(a >> 32) << 16;  // 198.18.0.0/16
     *(__u32*)(frame + IP + 20) = b >> 32;
+    *(__u32*)(frame + IP + 28) = b;  // TCP's acknowledgement number.
   } else {
     *(__u16*)(frame + IP + 4) = length;
     *(__u64*)(frame + IP + 8) = (a & ~0xffULL) | 0x2a;  // 2a00::/8

@@ -143,35 +143,36 @@ struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
   __uint(max_entries, 1 << CONNECTION_BITS);
   __type(key, __u32);
-  __type(value, __u32[2]);
+  __type(value, __u64[2]);
 } connections SEC(".maps");
 
-// `first_byte` is the sequence number after that of the host's SYN-ACK.
+// `first_byte` is the sequence number after that of the host's SYN-ACK. The host draws it at
+// random, so it can choose the cell, and most ACKs are ruled out without a hash.
 static __always_inline __u64 connection_key(__u64 client, const struct endpoint* remote,
                                             __u32 first_byte) {
-  return mix(client, (__u64)remote->port << 32 | first_byte) | 1;
+  return mix(client, remote->port) << 32 | first_byte;
 }
 
-static __always_inline __u32* connection_cell(__u64 key, const enum phase phase) {
-  const __u32 index = key >> (64 - CONNECTION_BITS);
-  __u32* cells = bpf_map_lookup_elem(&connections, &index);
+static __always_inline __u64* connection_cell(__u32 first_byte, const enum phase phase) {
+  const __u32 index = first_byte & ((1 << CONNECTION_BITS) - 1);
+  __u64* cells = bpf_map_lookup_elem(&connections, &index);
   return cells ? cells + phase : 0;
 }
 
 static __always_inline void enter_phase(__u64 key, const enum phase phase) {
-  __u32* cell = connection_cell(key, phase);
+  __u64* cell = connection_cell(key, phase);
   if (cell) *cell = key;
 }
 
 static __always_inline int is_in_phase(__u64 key, const enum phase phase) {
-  const __u32* cell = connection_cell(key, phase);
-  return cell && *cell == (__u32)key;
+  const __u64* cell = connection_cell(key, phase);
+  return cell && *cell == key;
 }
 
 // False if the connection was not in it.
 static __always_inline int leave_phase(__u64 key, const enum phase phase) {
-  __u32* cell = connection_cell(key, phase);
-  if (!cell || *cell != (__u32)key) return 0;
+  __u64* cell = connection_cell(key, phase);
+  if (!cell || *cell != key) return 0;
   *cell = 0;
   return 1;
 }

@@ -52,6 +52,7 @@ CHECKED_ONCE int find_facts(struct xdp_md* ctx, struct sample_facts* facts) {
   return 0;
 }
 
+// The host sends nothing when a handshake ends, so this alone is learnt from incoming packets.
 CHECKED_ONCE int count_handshake(struct xdp_md* ctx) {
   struct packet packet = {};
   if (!read_incoming(ctx, &packet) || (packet.tcp_flags & CONTROL_FLAGS) != ACK) return 0;
@@ -64,14 +65,25 @@ CHECKED_ONCE int count_handshake(struct xdp_md* ctx) {
   return 0;
 }
 
-// The host sends nothing when a handshake ends, so this alone is learnt from incoming packets.
-// It runs for each, so it first rules out those that cannot be a bare ACK.
-static __always_inline void watch_for_handshake(struct xdp_md* ctx) {
+static __always_inline int acknowledges_syn_ack(const struct tcp_header* tcp) {
+  const __u32 first_byte = bpf_ntohl(tcp->acknowledgement);
+  const __u64* cell = connection_cell(first_byte, HALF_OPEN);
+  return cell && (__u32)*cell == first_byte;
+}
+
+// This runs for every packet, so it reads only the commonest headers, and says yes to the others.
+static __always_inline int may_end_handshake(const struct xdp_md* ctx) {
   enum { LONGEST_BARE_ACK = 128 };
-  const struct ethhdr* frame = (void*)(long)ctx->data;
-  const struct iphdr* ip = (void*)(frame + 1);
+  const void* start = (void*)(long)ctx->data;
   const void* end = (void*)(long)ctx->data_end;
-  if ((void*)(ip + 1) > end || (void*)frame + LONGEST_BARE_ACK < end) return;
-  if (frame->h_proto == bpf_htons(ETH_P_IP) && ip->protocol != IPPROTO_TCP) return;
-  count_handshake(ctx);
+  const __be16* type = start + 2 * ETH_ALEN;
+  const struct iphdr* v4 = start + ETH_HLEN;
+  const struct ipv6hdr* v6 = start + ETH_HLEN;
+  if ((void*)(v4 + 1) + TCP_SIZE > end || start + LONGEST_BARE_ACK < end) return 0;
+  if (*type == bpf_htons(ETH_P_IP) && v4->ihl == 5) {
+    return v4->protocol == IPPROTO_TCP && acknowledges_syn_ack((void*)(v4 + 1));
+  }
+  if (*type != bpf_htons(ETH_P_IPV6)) return 1;
+  if ((void*)(v6 + 1) + TCP_SIZE > end || v6->nexthdr == IPPROTO_UDP) return 0;
+  return v6->nexthdr != IPPROTO_TCP || acknowledges_syn_ack((void*)(v6 + 1));
 }

@@ -77,7 +77,7 @@ static __always_inline void serve_taps(struct xdp_md* ctx, struct sample_cpu* cp
 
 SEC("xdp")
 int xdpgen_sample(struct xdp_md* ctx) {
-  watch_for_handshake(ctx);
+  if (may_end_handshake(ctx)) count_handshake(ctx);
   const __u32 key = 0;
   struct sample_cpu* cpu = bpf_map_lookup_elem(&cpus, &key);
   if (cpu && __builtin_expect(--cpu->countdown == 0 || cpu->generation != control.generation, 0)) {
