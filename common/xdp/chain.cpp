@@ -2,9 +2,11 @@
 
 #include <bpf/bpf.h>
 #include <fmt/core.h>
+#include <net/if.h>
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <utility>
 
 #include "common/base/error.h"
@@ -23,7 +25,7 @@ constexpr const char* kRootName = "edgeutils_v1";
 // What EEXIST means. The kernel then refuses to detach as well as to attach.
 constexpr const char* kUpperDevice = "a bond, bridge or VLAN on top of it has an XDP program";
 constexpr std::chrono::seconds kLockPatience{30};
-constexpr std::chrono::seconds kRescuePatience{2};
+constexpr std::chrono::seconds kQuietPatience{2};
 
 std::string_view stage_name(Stage stage) {
   constexpr std::array<std::string_view, kStageCount> kNames{"bypass", "sample", "drop", "balance"};
@@ -54,15 +56,23 @@ std::string attach_failure(int code) {
   return reason.empty() ? errno_text(code) : reason;
 }
 
-Mode attach_in_best_mode(const Interface& interface, Mode mode, const Fd& root) {
+void refuse_harmful_offload(const Interface& interface, Mode mode, WireNeeds needs) {
+  if (const auto offload = find_harmful_offload(interface, mode, needs)) {
+    Guards().refuse_unless_lifted(kOffloadGuard, {}, offload->cause, offload->hint);
+  }
+}
+
+Mode attach_in_best_mode(const Interface& interface, Mode mode, WireNeeds needs, const Fd& root) {
   int code = set_program(interface, mode == Mode::automatic ? Mode::native : mode, root.get());
   if (code == 0) return mode == Mode::automatic ? Mode::native : mode;
   const std::string reason = attach_failure(code);
+  const std::string remedy = native_mode_hint(driver_of(interface), interface);
   if (mode == Mode::automatic && code != EPERM) {
+    refuse_harmful_offload(interface, Mode::generic, needs);
     code = set_program(interface, Mode::generic, root.get());
     if (code == 0) {
-      note(fmt::format("{}: using generic XDP, which is slower than native: {}", interface.name,
-                       reason));
+      note(fmt::format("{}: using generic XDP, which is slower than native: {}{}{}", interface.name,
+                       reason, remedy.empty() ? "" : "; ", remedy));
       return Mode::generic;
     }
   }
@@ -74,7 +84,50 @@ Mode attach_in_best_mode(const Interface& interface, Mode mode, const Fd& root) 
     fail(fmt::format("attach to {}", interface.name), code);
   }
   throw Error({}, fmt::format("cannot attach to {} in native mode: {}", interface.name, reason),
-              "use --mode generic, which works with every driver");
+              remedy + (remedy.empty() ? "" : "; or ") +
+                  "use --mode generic, which works with every driver");
+}
+
+// Pins a map that holds the interface. The kernel takes it out when the interface is deleted or
+// leaves its namespace, which any namespace can then see.
+void watch_device(const std::string& home, const Interface& interface) {
+  const Map device("device", {.type = BPF_MAP_TYPE_DEVMAP, .value_size = sizeof interface.index});
+  const std::uint32_t key = 0;
+  device.update(&key, &interface.index);
+  remove_tree(home + "/device");
+  pin(device.fd(), home + "/device");
+}
+
+bool has_lost_its_device(const std::string& name, const std::string& home) {
+  if (name.find_first_not_of("0123456789-") != std::string::npos) return false;
+  if (std::optional<Fd> pinned = open_pin(home + "/device")) {
+    const Map device(std::move(*pinned));
+    const std::uint32_t key = 0;
+    int index = 0;
+    return device.shape().value_size == sizeof index && !device.lookup(&key, &index);
+  }
+  // The first release pinned no such map.
+  const std::string ours = fmt::format("{}-", namespace_cookie());
+  unsigned index = 0;
+  std::array<char, IF_NAMESIZE> found{};
+  return name.starts_with(ours) &&
+         std::from_chars(name.data() + ours.size(), name.data() + name.size(), index).ec ==
+             std::errc() &&
+         if_indextoname(index, found.data()) == nullptr && errno == ENXIO;
+}
+
+// Pins would otherwise keep the programs and maps of deleted interfaces until the next boot.
+void forget_deleted_interfaces() {
+  for (const std::string& name : names_in(pin_root())) {
+    const std::string home = fmt::format("{}/{}", pin_root(), name);
+    try {
+      if (!has_lost_its_device(name, home)) continue;
+      const DirectoryLock lock = lock_directory(home, {});
+      if (lock.held && has_lost_its_device(name, home)) remove_tree(home);
+    } catch (const Error&) {
+      continue;  // It is another user's, and no reason to fail this command.
+    }
+  }
 }
 
 }  // namespace
@@ -97,29 +150,38 @@ Fd make_root(const Map& slots) {
                              {BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_tail_call}});
   }
   code.insert(code.end(), {{kSet, BPF_REG_0, 0, 0, XDP_PASS}, {BPF_JMP | BPF_EXIT, 0, 0, 0, 0}});
-  return load_program(kRootName, code);
+  return load_program(kRootName, code, &slots);
 }
 
 Chain::Chain(Interface interface, Access access)
     : interface_(std::move(interface)),
       access_(access),
       home_(fmt::format("{}/{}-{}", pin_root(), namespace_cookie(), interface_.index)) {
-  DirectoryLock lock;
-  do {
-    if (access == Access::change) {
-      make_pin_root();
-      make_directory(home_);
-    }
-    lock = lock_directory(home_, access == Access::rescue ? kRescuePatience : kLockPatience);
-  } while (access == Access::change && !lock.held && !lock.busy);
-  if (lock.busy && access != Access::rescue) {
-    throw Error({},
-                fmt::format("another process has been changing {} for {} seconds", interface_.name,
-                            kLockPatience.count()),
-                "find it with 'lslocks', and end or resume it");
-  }
-  lock_ = std::move(lock.held);
+  if (access != Access::inspect) forget_deleted_interfaces();
+  take_lock();
   find_state();
+}
+
+void Chain::take_lock() {
+  const auto wait = [&](std::chrono::seconds patience) {
+    DirectoryLock lock;
+    do {
+      if (access_ == Access::change) {
+        make_pin_root();
+        make_directory(home_);
+      }
+      lock = lock_directory(home_, patience);
+    } while (access_ == Access::change && !lock.held && !lock.busy);
+    lock_ = std::move(lock.held);
+    return !lock.busy;
+  };
+  if (wait(kQuietPatience) || access_ == Access::rescue) return;
+  note(fmt::format("waiting for another process that is changing {}", interface_.name));
+  if (wait(kLockPatience - kQuietPatience)) return;
+  throw Error({},
+              fmt::format("another process has been changing {} for {} seconds", interface_.name,
+                          kLockPatience.count()),
+              "find it with 'lslocks', and end or resume it");
 }
 
 Chain::~Chain() {
@@ -138,6 +200,7 @@ void Chain::find_state() {
     adopt(attached->program_id);
   }
   if (slots_) mode_ = attached->mode;
+  root_id_ = attached->program_id;
 }
 
 // Our own program without its pins: the BPF file system was unmounted, or is another one.
@@ -178,7 +241,10 @@ Fd Chain::root() const {
 }
 
 const Map& Chain::slots() {
-  if (!slots_) slots_.emplace(make_slots());
+  if (!slots_) {
+    slots_.emplace(make_slots());
+    if (hides_jumbo_headers(interface_)) settle_frags(*slots_, false);
+  }
   return *slots_;
 }
 
@@ -187,9 +253,11 @@ void Chain::check_attach(const AttachOptions& options) const {
     throw Error({}, fmt::format("{} does not carry Ethernet frames", interface_.name),
                 "use the interface that the tunnel runs over");
   }
-  if (mode_ || options.replace_foreign) return;
   const std::optional<Attachment> attached = find_attachment(interface_);
-  if (!attached) return;
+  refuse_harmful_offload(
+      interface_, attached && options.mode == Mode::automatic ? attached->mode : options.mode,
+      options.needs);
+  if (mode_ || options.replace_foreign || !attached) return;
   const std::string name = facts_by_id(attached->program_id).name;
   Guards().refuse_unless_lifted(
       kForeignGuard, {},
@@ -205,6 +273,7 @@ void Chain::attach(const AttachOptions& options) {
     remove_tree(home_ + "/v1/slots");
     pin(slots().fd(), home_ + "/v1/slots");
     pin(make_root(slots()).get(), home_ + "/v1/root");
+    watch_device(home_, interface_);
   }
   const std::optional<Attachment> before = find_attachment(interface_);
   const Mode wanted = before && options.mode == Mode::automatic ? before->mode : options.mode;
@@ -215,7 +284,8 @@ void Chain::attach(const AttachOptions& options) {
                                             : Fd();
   if (changes_mode) set_program(interface_, before->mode, -1);
   try {
-    mode_ = attach_in_best_mode(interface_, wanted, root());
+    mode_ = attach_in_best_mode(interface_, wanted, options.needs, root());
+    root_id_ = xdp::program_id(root());
   } catch (const Error&) {
     if (previous) set_program(interface_, before->mode, previous.get());
     throw;
@@ -224,6 +294,7 @@ void Chain::attach(const AttachOptions& options) {
 
 void Chain::install(Stage stage, const Fd& program, const std::vector<Pin>& pins,
                     const AttachOptions& options) {
+  if (mode_) require_attached();
   check_attach(options);
   const std::string place =
       fmt::format("{}/v1/{}-{}", home_, stage_name(stage), xdp::program_id(program));
@@ -237,7 +308,17 @@ void Chain::install(Stage stage, const Fd& program, const std::vector<Pin>& pins
   const int fd = program.get();
   slots().update(&key, &fd);
   if (!was_attached) attach(options);
+  require_attached();
   for (std::uint32_t other = 0; other < kStageCount; ++other) sweep(static_cast<Stage>(other));
+}
+
+// An unload does not wait for a lock whose holder is stopped, so the chain may have gone meanwhile.
+void Chain::require_attached() {
+  const std::optional<Attachment> attached = find_attachment(interface_);
+  if (attached && attached->program_id == root_id_) return;
+  throw Error(
+      {}, fmt::format("{} was unloaded during this change, which is not in force", interface_.name),
+      "run the command again if you still want it");
 }
 
 bool Chain::remove(std::initializer_list<Stage> stages) {

@@ -2,6 +2,7 @@
 // stage, and each stage ends by calling the next (stage.bpf.h). Stages outlive the process.
 //
 // State is pinned under $EDGEUTILS_BPFFS (default /sys/fs/bpf/edgeutils):
+//   NETNS-IFINDEX/device           a map that the kernel empties when the interface goes
 //   NETNS-IFINDEX/v1/root          the attached program
 //   NETNS-IFINDEX/v1/slots         the program array
 //   NETNS-IFINDEX/v1/STAGE-ID/MAP  the maps that go with the stage's program number ID
@@ -18,6 +19,7 @@
 
 #include "common/io/fd.h"
 #include "common/io/file_lock.h"
+#include "common/xdp/device.h"
 #include "common/xdp/interface.h"
 #include "common/xdp/map.h"
 
@@ -31,7 +33,9 @@ constexpr std::uint32_t kStageCount = 4;
 struct AttachOptions {
   Mode mode = Mode::automatic;
   bool replace_foreign = false;  // The guard kForeignGuard is lifted.
+  WireNeeds needs{};             // Leave it empty if the guard kOffloadGuard is lifted.
 };
+constexpr std::string_view kOffloadGuard = "offload";
 constexpr std::string_view kForeignGuard = "foreign-program";
 
 struct Pin {
@@ -73,7 +77,8 @@ class Chain {
 
   // The array that a stage's program must be loaded with. Requires Access::change.
   [[nodiscard]] const Map& slots();
-  // Throws the Refusal that install() would for someone else's program.
+  // Throws the Refusal that install() would for someone else's program, or for an offload as far as
+  // the mode is known.
   void check_attach(const AttachOptions& options) const;
   // Swaps the stage atomically and attaches the chain if need be, noting a fall back to generic
   // mode. To keep a map from the last program, pin it again.
@@ -84,9 +89,11 @@ class Chain {
   bool remove(std::initializer_list<Stage> stages);
 
  private:
+  void take_lock();
   void find_state();
   void adopt(std::uint32_t root_id);
   void attach(const AttachOptions& options);
+  void require_attached();
   void sweep(Stage stage) const;
 
   Interface interface_;
@@ -95,6 +102,7 @@ class Chain {
   std::optional<FileLock> lock_;
   std::optional<Map> slots_;
   std::optional<Mode> mode_;
+  std::uint32_t root_id_ = 0;  // Of the attached program, if mode_.
 };
 
 }  // namespace edgeutils::xdp

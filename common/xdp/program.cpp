@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <cerrno>
 #include <string>
 
@@ -45,25 +46,43 @@ bpf_map* map_named(const bpf_object* object, const char* name) {
   return map;
 }
 
-}  // namespace
-
-Fd load_program(const char* name, std::span<const bpf_insn> code) {
+// A descriptor, or a negative errno value.
+int try_to_load(const char* name, std::span<const bpf_insn> code, bool frags,
+                std::span<char> log = {}) {
   keep_library_messages();
   bpf_prog_load_opts options{};
   options.sz = sizeof options;
   options.expected_attach_type = BPF_XDP;  // As libbpf sets it; all stages must agree.
-  const auto load = [&] {
-    return bpf_prog_load(BPF_PROG_TYPE_XDP, name, "Dual MIT/GPL", code.data(), code.size(),
-                         &options);
-  };
-  const int first = load();
+  options.prog_flags = frags ? BPF_F_XDP_HAS_FRAGS : 0;
+  options.log_level = log.empty() ? 0 : 1;
+  options.log_buf = log.data();
+  options.log_size = static_cast<std::uint32_t>(log.size());
+  return bpf_prog_load(BPF_PROG_TYPE_XDP, name, "Dual MIT/GPL", code.data(), code.size(), &options);
+}
+
+}  // namespace
+
+// The kernel does not show an array's choice, but refuses a program that goes against it.
+bool settle_frags(const Map& slots, bool preferred) {
+  const std::array<bpf_insn, 4> probe{
+      {{BPF_DW | BPF_IMM, BPF_REG_2, BPF_PSEUDO_MAP_FD, 0, slots.fd()},
+       {},
+       {BPF_ALU64 | BPF_MOV, BPF_REG_0, 0, 0, XDP_PASS},
+       {BPF_JMP | BPF_EXIT, 0, 0, 0, 0}}};
+  const int status = try_to_load("frags_probe", probe, preferred);
+  if (status == -EINVAL) return !preferred;
+  if (status < 0) fail("load the XDP program", status);
+  const Fd discarded(status);
+  return preferred;
+}
+
+Fd load_program(const char* name, std::span<const bpf_insn> code, const Map* slots) {
+  const bool frags = slots == nullptr || settle_frags(*slots);
+  const int first = try_to_load(name, code, frags);
   if (first >= 0) return Fd(first);
   // Logging slows the verifier down, so only a failure pays for it.
   std::vector<char> log(kLogSize);
-  options.log_level = 1;
-  options.log_buf = log.data();
-  options.log_size = kLogSize;
-  const int second = load();
+  const int second = try_to_load(name, code, frags, log);
   if (second < 0) fail_to_load(first, log.data());
   return Fd(second);
 }
@@ -105,6 +124,15 @@ void Object::set_constants(const void* value, std::size_t size) {
 
 void Object::load(const Map& slots) {
   reuse_map("chain_slots", slots);
+  const std::uint32_t flags = settle_frags(slots) ? BPF_F_XDP_HAS_FRAGS : 0;
+  bpf_program* program = nullptr;
+  while ((program = bpf_object__next_program(object_.get(), program)) != nullptr) {
+    if (bpf_program__type(program) == BPF_PROG_TYPE_XDP) bpf_program__set_flags(program, flags);
+  }
+  load();
+}
+
+void Object::load() {
   const int status = bpf_object__load(object_.get());
   if (status != 0) fail_to_load(status, log_.data());
 }

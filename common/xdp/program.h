@@ -14,11 +14,18 @@ struct bpf_object;
 
 namespace edgeutils::xdp {
 
-// A refusal by the verifier is an Error that quotes the end of its log.
-Fd load_program(const char* name, std::span<const bpf_insn> code);
+// Programs that call one another must all take frames in several buffers (xdp.frags), or all not.
+// The first to be loaded with `slots` decides. This gives the answer, and if there is none yet,
+// makes it `preferred` if the kernel can.
+bool settle_frags(const Map& slots, bool preferred = true);
+
+// `slots` is the array that the program goes into or calls through, if any. A refusal by the
+// verifier is an Error that quotes the end of its log.
+Fd load_program(const char* name, std::span<const bpf_insn> code, const Map* slots = nullptr);
 std::uint32_t program_id(const Fd& program);
 
-// A fixed program, compiled at build time by edgeutils_bpf() in CMake. Its SEC is "xdp".
+// A fixed program, compiled at build time by edgeutils_bpf() in CMake. Its SEC is "xdp", and it
+// must be right for frames in several buffers: see stage.bpf.h.
 class Object {
  public:
   explicit Object(std::span<const std::uint8_t> elf);  // `elf` must outlive the object.
@@ -30,6 +37,7 @@ class Object {
 
   // `slots` is Chain::slots() or make_slots().
   void load(const Map& slots);
+  void load();  // For programs that are no part of the chain.
 
   // After load(). The results stay valid when the object is gone.
   [[nodiscard]] Fd program(const char* name) const;
@@ -48,9 +56,9 @@ struct TestRun {
   std::uint32_t nanoseconds;  // The mean of the runs.
 };
 
-// The kernel wants an Ethernet header, and keeps no more than this in the first buffer.
+// The kernel wants an Ethernet header, and has room for this much in all of a frame's buffers.
 constexpr std::size_t kMinTestFrame = 14;
-constexpr std::size_t kMaxTestFrame = 3400;
+constexpr std::size_t kMaxTestFrame = 65535;
 
 // BPF_PROG_TEST_RUN. A repeat sees the frame as the run before left it.
 TestRun test_run(const Fd& program, std::span<const std::uint8_t> frame, int repeat = 1,

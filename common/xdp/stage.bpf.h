@@ -1,4 +1,8 @@
 // For the programs of the XDP chain; chain.h describes the chain itself.
+//
+// A jumbo frame comes in several buffers, and data_end is the end of the first, which holds the
+// headers. Take the frame's length from bpf_xdp_get_buff_len(), and read anything past the headers
+// with bpf_xdp_load_bytes().
 #pragma once
 
 #include <linux/bpf.h>

@@ -2,6 +2,7 @@
 
 #include <linux/filter.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -12,13 +13,15 @@ namespace {
 
 using packet::ClassicInstruction;
 
-constexpr Register kAccumulator = r0;
-constexpr Register kIndex = r1;
-constexpr Register kWireLength = r2;
+// The first four outlast a call.
+constexpr Register kAccumulator = r6;
+constexpr Register kIndex = r7;
+constexpr Register kContext = r8;
+constexpr Register kWireLength = r9;
 constexpr Register kFirstByte = r3;
 constexpr Register kPastLastByte = r4;
 constexpr Register kCursor = r5;
-constexpr Register kTemporary = r6;
+constexpr Register kTemporary = r0;
 constexpr std::uint32_t kLongestFrame = 0xffff;  // The verifier follows no packet pointer further.
 
 bool is_known(const ClassicInstruction& instruction, std::size_t following) {
@@ -63,8 +66,9 @@ class ClassicTranslator {
   }
 
   void write() {
-    code_.load(kFirstByte, {r1, offsetof(xdp_md, data), 4});
-    code_.load(kPastLastByte, {r1, offsetof(xdp_md, data_end), 4});
+    code_.move(kContext, r1);
+    code_.move(kWireLength, r2);
+    find_first_buffer();
     code_.move(kAccumulator, 0);
     code_.move(kIndex, 0);
     clear_words_that_are_read();
@@ -81,6 +85,11 @@ class ClassicTranslator {
 
   static Operand operand_of(const ClassicInstruction& instruction) {
     return BPF_SRC(instruction.code) == BPF_X ? Operand(kIndex) : Operand(instruction.k);
+  }
+
+  void find_first_buffer() {
+    code_.load(kFirstByte, {kContext, offsetof(xdp_md, data), 4});
+    code_.load(kPastLastByte, {kContext, offsetof(xdp_md, data_end), 4});
   }
 
   void clear_words_that_are_read() {
@@ -131,12 +140,20 @@ class ClassicTranslator {
   void load_from_frame(Register target, const ClassicInstruction& instruction) {
     const int size = 4 >> (BPF_SIZE(instruction.code) / BPF_H);
     if (instruction.k > kLongestFrame - 4) return code_.jump(reject_);
-    code_.move(kCursor, kFirstByte);
-    if (BPF_MODE(instruction.code) == BPF_IND) {
+    const bool indexed = BPF_MODE(instruction.code) == BPF_IND;
+    if (indexed) {
       code_.alu32(BPF_MOV, kTemporary, kIndex);
       code_.jump_if(kTemporary, BPF_JGT, kLongestFrame - 4 - instruction.k, reject_);
-      code_.add(kCursor, kTemporary);
     }
+    if (instruction.k > kSurelyInFirstBuffer || (indexed && computes_index_)) {
+      code_.move(r2, instruction.k);
+      if (indexed) code_.add(r2, kTemporary);
+      code_.move(r1, kContext);
+      write_far_read(code_, target, size, reject_);
+      return find_first_buffer();
+    }
+    code_.move(kCursor, kFirstByte);
+    if (indexed) code_.add(kCursor, kTemporary);
     code_.add(kCursor, std::int64_t{instruction.k} + size);
     code_.jump_if(kCursor, BPF_JGT, kPastLastByte, reject_);
     code_.load_big_endian(target, {kCursor, -size, size});
@@ -176,6 +193,11 @@ class ClassicTranslator {
   Label accept_;
   Label reject_;
   std::vector<Label> starts_;
+  // Whether the index can be anything but the length of an IP header.
+  bool computes_index_ = std::ranges::any_of(program_, [](const ClassicInstruction& instruction) {
+    return instruction.code == (BPF_MISC | BPF_TAX) ||
+           (BPF_CLASS(instruction.code) == BPF_LDX && BPF_MODE(instruction.code) != BPF_MSH);
+  });
 };
 
 }  // namespace

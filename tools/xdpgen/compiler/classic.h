@@ -14,7 +14,7 @@ bool is_translatable(std::span<const packet::ClassicInstruction> program);
 
 // Goes to `accept` where libpcap's interpreter gives nonzero, and else to `reject`: so also on a
 // read past the frame, or a division by zero. Expects the context in r1 and the frame's length in
-// r2, and uses r0 to r6 and 64 bytes of the stack below the slots.
+// r2, and uses r0 to r9 and 64 bytes of the stack below the slots.
 // Requires is_translatable().
 void write_classic_filter(Assembler& code, std::span<const packet::ClassicInstruction> program,
                           Label accept, Label reject);

@@ -49,7 +49,8 @@ class ProgramWriter {
     actions_.write_shared_parts();
     std::optional<xdp::Map> constants;
     if (!code_.constants().empty()) constants = xdp::Map::holding("rule_tables", code_.constants());
-    return xdp::load_program("xdpgen_drop", code_.finish(constants ? constants->fd() : 0));
+    return xdp::load_program("xdpgen_drop", code_.finish(constants ? constants->fd() : 0),
+                             maps_.slots);
   }
 
  private:

@@ -159,9 +159,16 @@ void ConditionWriter::write_bytes(const Condition& test, Label yes, Label no) {
   code_.load(r1, memory_of(place.slot));
   if (place.tag != 0) code_.alu32(BPF_XOR, r1, place.tag);
   code_.jump_if(r1, BPF_JGT, latest_start, no);
-  point_past(end, no);
   const int size = static_cast<int>(test.size);
-  code_.load_big_endian(r1, {r2, -size, size});
+  if (end <= kSurelyInFirstBuffer) {
+    point_past(end, no);
+    code_.load_big_endian(r1, {r2, -size, size});
+  } else {
+    code_.move(r2, r1);
+    code_.add(r2, test.offset);
+    code_.load(r1, memory_of(Slot::context));
+    write_far_read(code_, r1, size, no);
+  }
   if (test.mask != Condition::kNoMask) code_.alu32(BPF_AND, r1, test.mask);
   write_ranges(test, yes, no);
 }

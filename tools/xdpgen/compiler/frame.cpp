@@ -31,8 +31,7 @@ class FrameParser {
     code_.store(memory_of(Slot::context), r1);
     code_.load(kFrameStart, {r1, offsetof(xdp_md, data), 4});
     code_.load(kFrameEnd, {r1, offsetof(xdp_md, data_end), 4});
-    code_.move(r0, kFrameEnd);
-    code_.alu(BPF_SUB, r0, kFrameStart);
+    code_.call(BPF_FUNC_xdp_get_buff_len);
     code_.store(memory_of(Slot::frame_length), r0);
     set(Slot::source_port, kAbsent);
     set(Slot::destination_port, kAbsent);
@@ -409,6 +408,16 @@ FieldPlace place_of(PacketField field) {
     return all;
   }();
   return places.at(static_cast<std::size_t>(field));
+}
+
+void write_far_read(Assembler& code, Register target, int size, Label too_short) {
+  const Memory unused_half{Register::stack, offset_of(Slot::frame_length), size};
+  code.move(r3, Register::stack);
+  code.add(r3, unused_half.offset);
+  code.move(r4, size);
+  code.call(BPF_FUNC_xdp_load_bytes);
+  code.jump_if(r0, BPF_JNE, 0, too_short);
+  code.load_big_endian(target, unused_half);
 }
 
 void write_frame_parser(Assembler& code, SlotSet wanted, bool with_address_keys, Label pass) {

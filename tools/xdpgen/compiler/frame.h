@@ -104,6 +104,13 @@ constexpr int low_half_of(Slot slot, int word = 0) {
 // Word 1: the top half of an IPv6 address's second word.
 constexpr int address_key(Slot address, int word) { return memory_of(address, word).offset - 2; }
 
+// A jumbo frame comes in several buffers. The first holds its headers and at least this much more.
+inline constexpr std::int64_t kSurelyInFirstBuffer = 256;
+
+// Leaves in `target` the `size` bytes at the frame's offset r2, in whichever buffer they are.
+// Expects the context in r1. Being a call, it loses r0 to r5, and is slower than a direct read.
+void write_far_read(Assembler& code, Register target, int size, Label too_short);
+
 // Jumps to `pass` for a frame that no rule applies to. Expects the context in r1.
 void write_frame_parser(Assembler& code, SlotSet wanted, bool with_address_keys, Label pass);
 

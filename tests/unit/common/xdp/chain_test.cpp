@@ -16,10 +16,10 @@
 namespace edgeutils::xdp {
 namespace {
 
-Fd program_returning(int action) {
+Fd program_returning(int action, const Map* slots = nullptr) {
   const std::array<bpf_insn, 2> code{
       {{BPF_ALU64 | BPF_MOV, 0, 0, 0, action}, {BPF_JMP | BPF_EXIT, 0, 0, 0, 0}}};
-  return load_program("constant", code);
+  return load_program("constant", code, slots);
 }
 
 std::uint32_t verdict(const Chain& chain) {
@@ -71,6 +71,35 @@ TEST_CASE("stages run in order, keep their own maps, and leave nothing behind") 
   CHECK(loopback().remove({Stage::balance}));
   CHECK_FALSE(find_attachment(find_interface("lo")));
   CHECK(names_in(pin_root()).empty());
+}
+
+TEST_CASE("a chain without xdp.frags, as the first release made them, takes new stages") {
+  const Sandbox sandbox;
+  if (!sandbox) return;
+  for (const int action : {XDP_TX, XDP_DROP}) {
+    Chain chain = loopback();
+    if (action == XDP_TX) settle_frags(chain.slots(), false);
+    chain.install(Stage::drop, program_returning(action, &chain.slots()), {}, {Mode::generic});
+    CHECK_FALSE(settle_frags(chain.slots()));
+    CHECK(verdict(chain) == action);
+  }
+}
+
+TEST_CASE("a change that an unload overtook does not claim to be in force") {
+  const Sandbox sandbox;
+  if (!sandbox) return;
+  loopback().install(Stage::drop, program_returning(XDP_TX), {}, {Mode::generic});
+  Chain stopped = loopback();
+  CHECK(loopback(Chain::Access::rescue).remove({Stage::drop}));
+  CHECK_THROWS_WITH(stopped.install(Stage::drop, program_returning(XDP_DROP), {}),
+                    doctest::Contains("lo was unloaded during this change"));
+  CHECK(names_in(pin_root()).empty());
+}
+
+TEST_CASE("the hint for ENA names both of its limits") {
+  const std::string hint = native_mode_hint("ena", {.name = "ens5", .mtu = 9001});
+  CHECK(hint.find("ip link set ens5 mtu 3498") != std::string::npos);
+  CHECK(hint.find("ethtool -L ens5 combined") != std::string::npos);
 }
 
 TEST_CASE("someone else's program is replaced only by force") {

@@ -42,6 +42,26 @@ TEST_CASE("the kernel and the evaluator agree on several rulesets side by side")
   CHECK(hits > 2000);
 }
 
+TEST_CASE("slices, filters and lengths are right in every buffer of a jumbo frame") {
+  if (!can_load_programs()) return;
+  std::vector<testing::ByteVector> frames;
+  for (const std::size_t size : {100, 3400, 3600, 8000, 8958}) {
+    testing::PacketSpec spec{.protocol = packet::kProtocolUdp};
+    for (std::size_t at = 0; at < size; ++at) spec.payload.push_back(at % 251);
+    frames.push_back(testing::build_frame(spec));
+  }
+  std::vector<std::string> texts;
+  // The first buffer of a test run ends near the payload's byte 3,478.
+  for (const int at : {90, 300, 3470, 3474, 3475, 3476, 3477, 3478, 3479, 7570, 7573, 8956}) {
+    const int value = at % 251 << 8 | (at + 1) % 251;
+    texts.push_back(rule_json(
+        "log", fmt::format("udp.payload[{}:2] == {:02x}:{:02x}", at, value >> 8, value & 0xff)));
+    texts.push_back(rule_json("log", fmt::format("udp[{}:2] = {}", at + 8, value), "filter"));
+  }
+  texts.push_back(rule_json("log", "udp[udp[4:2] - 1] = 8957 % 251", "filter"));
+  CHECK(check_agreement({ruleset_of(texts)}, frames) > 70);
+}
+
 TEST_CASE("a later fragment's payload is never read as ports") {
   if (!can_load_programs()) return;
   TestBed bed = bed_of({ruleset_of({rule_json("block", "udp.dstport == 53")})});
