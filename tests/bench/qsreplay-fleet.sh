@@ -1,6 +1,6 @@
 #!/bin/bash
 # From a write until the last of 20 readers has it: qsreplay and a bare JetStream publish on three
-# NATS servers, and a watch on three etcd servers. All on loopback.
+# NATS servers, and a watch on three etcd servers. All on loopback. The fleet is signed.
 # shellcheck source=tests/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
 # shellcheck source=tests/cli/ports.bash
@@ -24,16 +24,21 @@ for n in 0 1 2; do
 done
 nats=$(urls nats 0)
 
-qsreplay init --db root >/dev/null
+for name in root writer; do qsreplay keygen -o $name.key >/dev/null; done
+qsreplay init --db root --signing-key root.key >/dev/null
+qsreplay grant --db root writer writer.key.pub --write k >/dev/null
 qsreplay put --db root k first >/dev/null
 qsreplay serve --db root --nats "$nats" --accept-writes 2>root.log &
 wait_for "grep -qs serving root.log && grep -qs 'ready to serve' etcd0.log"
-for edge in edge{1..20}; do qsreplay follow --db "$edge" --nats "$nats" 2>"$edge.log" & done
-for edge in edge{1..20}; do wait_for "qsreplay ready --db $edge 1 >/dev/null"; done
+for edge in edge{1..20}; do
+  qsreplay keygen -o "$edge.key" >/dev/null
+  qsreplay follow --db "$edge" --nats "$nats" --trust root.key.pub --signing-key "$edge.key" 2>"$edge.log" &
+done
+for edge in edge{1..20}; do wait_for "qsreplay ready --db $edge 3 >/dev/null"; done
 
 qsreplay-latency "${ROUNDS:-500}" "$nats" "${port[6]}" edge{1..20} >results
 p99() { awk -v name="$1" '$1 == name { print $3 }' results; }
 awk '{ printf "%-10s median %s ms, 99th percentile %s ms\n", $1, $2, $3 }' results
-ratio "20 followers, p99 / 100 ms" "$(p99 qsreplay)" 100 ms 1
+ratio "20 followers, p99 / 25 ms" "$(p99 qsreplay)" 25 ms 1
 ratio "20 followers, p99 / bare JetStream" "$(p99 qsreplay)" "$(p99 jetstream)" ms none
 ratio "20 followers, p99 / etcd watch" "$(p99 qsreplay)" "$(p99 etcd)" ms none

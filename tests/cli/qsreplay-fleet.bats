@@ -120,10 +120,7 @@ leave_free() {
     qsreplay put "k$value" $value
     eventually level edge
   done
-  exec {server}<>"/dev/tcp/127.0.0.1/$(<nats.port)"
-  printf '%s\r\n' 'CONNECT {"verbose":false}' 'SUB answer 1' \
-    'PUB $JS.API.STREAM.PURGE.qsreplay-default-log answer 10' '{"keep":1}' >&"$server"
-  timeout 60 grep -q '"success":true' <&"$server"
+  contains "$(nats_request '$JS.API.STREAM.PURGE.qsreplay-default-log' '{"keep":1}')" '"success":true'
   follow late
   eventually level late
   contains "$(<late.err)" "needs a snapshot"
@@ -218,6 +215,22 @@ leave_free() {
     --health "kill -KILL $(<edge.pid); sleep 0.5"
   contains "$output" "stage canary"
   reads root app new
+}
+
+@test "a canary whose watcher has stopped is not called healthy" {
+  qsreplay put app good
+  start_nats nats
+  serve
+  follow edge --cohort canary
+  install_from edge app
+  stop edge-watch
+  eventually fleet_says edge current
+  roll() { qsreplay rollout app new --nats "$NATS" --stages canary,all --health true --soak 0s "$@"; }
+  run -1 roll --timeout 3s
+  contains "$output" "edge: the watcher of"
+  contains "$output" "has stopped"
+  qsreplay watch --db edge app --forget
+  roll
 }
 
 @test "passwords, tokens, NKeys and TLS" {
@@ -346,4 +359,13 @@ find_leader() {
   run -0 "$ROOT/examples/qsreplay-fleet"
   contains "$output" "canary saw: good bad good better"
   contains "$output" "free saw: good better"
+  contains "$output" "NATS denied 0 messages"
+  lacks "$output" unproven
+}
+
+@test "systemd accepts the example units" {
+  for unit in "$ROOT"/examples/systemd/qsreplay-*.service; do
+    run -0 systemd-analyze verify --man=no "$unit"
+    lacks "$output" "${unit##*/}"
+  done
 }

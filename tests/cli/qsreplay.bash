@@ -6,7 +6,7 @@ export status
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   export QSREPLAY_DB=root QSREPLAY_AUTHOR=tester
-  unset NATS_CREDS QSREPLAY_FLEET_NAME
+  unset NATS_CREDS QSREPLAY_FLEET_NAME QSREPLAY_SIGNING_KEY
   qsreplay init >/dev/null
 }
 
@@ -87,6 +87,26 @@ start_nats() {
   : >"$1.err"
   start "$1" nats-server -a 127.0.0.1 -p "$(<"$1.port")" -n "$1" -js -sd "$1.data" "${@:2}"
   eventually grep -q 'Server is ready' "$1.err"
+}
+
+# nats_request SUBJECT BODY: prints the answer of the server that start_nats called "nats".
+nats_request() {
+  local server
+  exec {server}<>"/dev/tcp/127.0.0.1/$(<nats.port)"
+  printf '%s\r\n' 'CONNECT {"verbose":false}' 'SUB answer 1' "PUB $1 answer ${#2}" "$2" >&"$server"
+  timeout 60 grep -a -m 1 '^{' <&"$server"
+  exec {server}>&-
+}
+
+# keys NAME...: makes NAME.key and NAME.key.pub.
+keys() {
+  local name
+  for name; do qsreplay keygen -o "$name.key" >/dev/null; done
+}
+
+# status_field DB FILTER
+status_field() {
+  qsreplay status --db "$1" --format json | jq -r "$2"
 }
 
 # follow DB [OPTION...]

@@ -125,6 +125,13 @@ export stderr stderr_lines
   run -1 qsreplay get x
 }
 
+@test "import names JSON that is not one object on each line" {
+  run -2 qsreplay import <<<$'[\n{"key":"a","value":"b"}\n]'
+  contains "$output" "this is a JSON array"
+  run -2 qsreplay import <<<$'{\n"key":"a","value":"b"\n}'
+  contains "$output" "this object has several lines"
+}
+
 @test "get --batch answers each key on its line, as it is asked" {
   qsreplay put a 1
   printf '{\n  "b": 2\n}\n' | qsreplay put b

@@ -11,9 +11,16 @@ teardown() { net_teardown; }
 
 FLOOD_RULES='{"rules": [{"action": "block", "expression": "udp.srcport == 19"}]}'
 
+make_conf() {
+  mkdir conf
+  echo 'server {}' >conf/site
+}
+
 @test "qsreplay(1)" {
+  make_conf
   stand_in nginx :
   before() {
+    QSREPLAY_DB=store
     never_ends "$1" || return 0
     start_nats
     qsreplay put nginx/site 'server {}'
@@ -22,11 +29,21 @@ FLOOD_RULES='{"rules": [{"action": "block", "expression": "udp.srcport == 19"}]}
     QSREPLAY_DB=edge
   }
   has_worked() { drops 'udp.srcport == 19' && grep -qs server etc/nginx/conf.d/site.conf; }
-  run_page_examples man/qsreplay.1.scd 3
+  run_page_examples man/qsreplay.1.scd 4
+}
+
+@test "qsreplay-trust(7)" {
+  make_conf
+  ln -s /bin/true check
+  start_nats
+  run_page_examples man/qsreplay-trust.7.scd 4
+  [ "$(qsreplay get --db edge nginx/site)" = 'server {}' ]
 }
 
 @test "qsreplay --help" {
   echo '{"rules": []}' >rules.json
+  make_conf
+  for name in root offline ci edge1; do qsreplay keygen -o $name.key; done
   qsreplay init
   jq -cn '{key: ("waf/rules", "waf/old-rules", "app", range(41) | tostring), value: {rules: []}}' | qsreplay import
   sleep 1 # The examples name whole seconds, and a rollback to before the first change is refused.
@@ -43,6 +60,8 @@ FLOOD_RULES='{"rules": [{"action": "block", "expression": "udp.srcport == 19"}]}
         mv store root
         qsreplay export --db ../home/store | qsreplay apply
         ;;
+      *'qsreplay grant'*) qsreplay sign --signing-key root.key ;;
+      *'--dir /etc'*) qsreplay sync conf nginx/ ;;
       *--fleet* | *rollout*)
         start_on server qsreplay serve --nats nats://127.0.0.1:4222
         start_on server qsreplay follow --db canary --nats nats://127.0.0.1:4222 --name canary --cohort canary
@@ -63,6 +82,7 @@ FLOOD_RULES='{"rules": [{"action": "block", "expression": "udp.srcport == 19"}]}
       *--follow*) qsreplay put --db ../home/store news 1 && qsreplay get news ;;
       *--each*) qsreplay get floods/edge1 | grep -F 'ip.len == 1240' ;;
       *floods/*) drops 'udp.srcport == 19' ;;
+      *'--dir '*) cmp conf/site etc/nginx/fleet/site ;;
       *) grep -qs rules app.conf ;;
     esac
   }

@@ -1,1 +1,1 @@
-edgeutils_tool(qsreplay USES time process document report LIBS lmdb nats simdjson)
+edgeutils_tool(qsreplay USES time process document report LIBS lmdb nats simdjson sodium)

@@ -3,6 +3,7 @@
 #include "tools/qsreplay/commands/crash.h"
 #include "tools/qsreplay/commands/moment.h"
 #include "tools/qsreplay/store/names.h"
+#include "tools/qsreplay/watch/mirror.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -31,6 +32,7 @@ class CommandLine {
     declare_history();
     declare_watch();
     declare_replication();
+    declare_trust();
     declare_upkeep();
     declare_fleet();
     declare_rollout();
@@ -92,12 +94,41 @@ class CommandLine {
     command.option("--tls-key", "FILE", nats.tls_key, "The key of --tls-cert");
   }
 
-  void add_remote(Command& command) { add_nats(command, "Write through NATS, not to --db"); }
+  void add_trust(Command& command, const char* help) {
+    command.option("--trust", "FILE", options_.trust, help);
+  }
+
+  void add_remote_read(Command& command, const char* help = "Ask the root through NATS, not --db") {
+    add_nats(command, help);
+    add_trust(command, "With --nats, take only answers that follow from this public key");
+  }
+
+  void add_remote(Command& command, const char* help = "Write through NATS, not to --db") {
+    add_remote_read(command, help);
+    command
+        .option("--signing-key", "FILE", options_.signing_key,
+                "With --nats, sign the request with this key")
+        .environment("QSREPLAY_SIGNING_KEY");
+  }
+
+  void add_replica_settings(Command& command) {
+    command.option("--cohort", "NAME", options_.cohort, parse_cohort,
+                   "The replica's cohort from now on");
+    add_trust(command, "From now on, refuse a log that does not follow from this public key");
+    command.option("--only", "PREFIX", options_.only,
+                   "A new replica keeps only the keys that start with this");
+  }
+
+  void add_prune(Command& command) {
+    command.flag("--prune", options_.prune, "Delete the keys under the prefix that have no file");
+  }
 
   void declare_writing() {
     const std::vector<std::string> guards{kProtectedGuard, kRolloutGuard};
-    add("init", "Make an empty store, the root of a new database", run_init)
-        .example("qsreplay init --db /var/lib/qsreplay", "Prints the database's id");
+    Command& init = add("init", "Make an empty store, the root of a new database", run_init);
+    init.option("--signing-key", "FILE", options_.signing_key,
+                "Sign the log with the key in this file");
+    init.example("qsreplay init --db /var/lib/qsreplay", "Prints the database's id");
 
     Command& put = add("put", "Set a key, and print the change's sequence", run_put);
     Command& del = add("del", "Delete a key", run_del);
@@ -124,6 +155,19 @@ class CommandLine {
     add_intent(import);
     import.force(options_.intent.guards, guards);
     import.example(R"(echo '{"key":"a","value":"1"}' | qsreplay import)", "Set a to 1");
+
+    Command& sync = add("sync", "Make the keys under a prefix equal to a directory", run_sync);
+    sync.operand("DIR", options_.dir, "The files").is_required = true;
+    sync.operand("PREFIX", options_.key, "What each key starts with, before a slash").is_required =
+        true;
+    add_prune(sync);
+    sync.flag("--dry-run", options_.dry_run, "Print the diff, and change nothing");
+    add_format(sync);
+    add_intent(sync);
+    sync.force(options_.intent.guards, {kProtectedGuard, kRolloutGuard, kEmptyGuard, kPruneGuard});
+    add_remote(sync);
+    sync.example("qsreplay sync conf nginx/ --prune --dry-run", "What would change?")
+        .example("qsreplay sync conf nginx/ --prune -m 'release 12'", "Change it, all or none");
   }
 
   void declare_reading() {
@@ -141,6 +185,7 @@ class CommandLine {
       command->option("--cohort", "NAME", options_.cohort, parse_cohort,
                       "Read as that cohort does");
       add_format(*command);
+      add_remote_read(*command);
     }
   }
 
@@ -152,6 +197,7 @@ class CommandLine {
     log.option("-n,--last", "N", options_.last_count, "Only the last N");
     log.flag("--values", options_.values, "With --format json, include the values");
     add_format(log);
+    add_remote_read(log);
     log.example("qsreplay log --since 20:05 --until 20:15", "What changed at 20:10 UTC?");
 
     Command& diff = add("diff", "Show what differs between two moments", run_diff);
@@ -167,6 +213,7 @@ class CommandLine {
     diff.operand("PREFIX", options_.key, "Only keys that start with this");
     diff.flag("--exit-code", options_.exit_code, "Exit 1 if anything differs");
     add_format(diff);
+    add_remote_read(diff);
     diff.example("qsreplay diff 15m", "What differs from a quarter of an hour ago")
         .example("qsreplay diff 15m now waf/", "The same, for some keys");
 
@@ -183,20 +230,25 @@ class CommandLine {
   void declare_watch() {
     Command& watch = add("watch", "Print the current values, and then each change", run_watch);
     watch.operand("PREFIX", options_.key,
-                  "Only keys that start with this; for --exec, one whole key");
+                  "Only keys that start with this; for --exec without --dir, one whole key");
     watch.flag("--values", options_.values, "Print only the values, one on each line");
     watch.option("--exec", "CMD", options_.exec, "Run CMD with each value on its standard input");
+    watch.option("--dir", "DIR", options_.dir,
+                 "Keep DIR equal to the keys, and run --exec after each change");
     watch.option("--on-delete", "CMD", options_.on_delete, "With --exec, run CMD if the key goes");
     watch.option("--timeout", "DURATION", options_.timeout,
                  "The longest a command may run (default 1m)");
     watch.flag("--latest", options_.latest, "When behind, skip to each key's newest value");
     watch.flag("--once", options_.once, "Stop after the current values");
     watch.flag("--forget", options_.forget,
-               "Stop rollouts waiting for the key's dead watchers, and exit");
+               "Stop rollouts waiting for the key's stopped watchers, and exit");
+    watch.force(options_.intent.guards, {kOccupiedGuard});
     add_format(watch);
     watch.example("qsreplay watch --values floods/ | xdpgen load eth0", "Enforce shared rules")
         .example("qsreplay watch app --exec \"pipesafe run -o app.conf --then 'nginx -s reload'\"",
-                 "Keep a file and its service current");
+                 "Keep a file and its service current")
+        .example("qsreplay watch nginx/ --dir /etc/nginx/fleet --exec 'nginx -s reload'",
+                 "The same for a directory");
   }
 
   void declare_replication() {
@@ -208,14 +260,15 @@ class CommandLine {
 
     Command& apply = add("apply", "Replay a log stream into a replica", run_apply);
     add_file(apply, "The output of export; none, or -, is standard input");
-    apply.option("--cohort", "NAME", options_.cohort, parse_cohort,
-                 "The replica's cohort from now on");
+    add_replica_settings(apply);
     apply.example(
         "ssh root qsreplay export --follow --after $(qsreplay status --seq) | qsreplay apply",
         "Keep a replica current");
 
-    add("promote", "Make a replica the root", run_promote)
-        .example("qsreplay promote", "Take over from a root that is lost");
+    Command& promote = add("promote", "Make a replica the root", run_promote);
+    promote.option("--signing-key", "FILE", options_.signing_key,
+                   "Sign from now on with this key, which must be trusted");
+    promote.example("qsreplay promote", "Take over from a root that is lost");
 
     Command& local = add("override", "Set a value on this copy alone, until cleared", run_override);
     add_key(local, "The key to override");
@@ -223,6 +276,39 @@ class CommandLine {
     local.flag("--clear", options_.remove, "Go back to the replicated value");
     add_intent(local);
     local.example("qsreplay override waf/enabled false -m 'root unreachable'", "Break glass");
+  }
+
+  void declare_trust() {
+    Command& keygen = add("keygen", "Make a key for a root, a writer or a follower", run_keygen);
+    keygen
+        .option("-o,--output", "FILE", options_.file,
+                "Write the key here, and its public half to FILE.pub")
+        .required();
+    keygen.example("qsreplay keygen -o new.key", "Prints the public key");
+
+    Command& sign = add("sign", "Start to sign the root's log, or replace its key", run_sign);
+    sign.option("--signing-key", "FILE", options_.signing_key, "The key from now on").required();
+    sign.option("--vouch-with", "FILE", options_.voucher,
+                "A key that replicas trust, to vouch for the new one (default the present key)");
+    add_intent(sign);
+    sign.example("qsreplay sign --signing-key root.key", "Start to sign")
+        .example("qsreplay sign --signing-key root.key --vouch-with offline.key",
+                 "Replace a key that is lost or stolen");
+
+    Command& grant = add("grant", "Say what a key may do in a signed fleet", run_grant);
+    grant.operand("NAME", options_.name,
+                  "The writer, or the follower's --name; none lists the grants");
+    grant.operand("FILE", options_.public_key, "Its public key");
+    grant.option("--write", "PREFIX", options_.writable,
+                 "It may write the keys that start with this");
+    grant.flag("--protect", options_.may_protect,
+               "It may change protection, and force a write past it");
+    grant.flag("--follow", options_.follow, "It may report as the follower NAME");
+    grant.option("--cohort", "NAME", options_.cohort, parse_cohort, "The same, in this cohort");
+    grant.flag("--remove", options_.remove, "Take back all that NAME may do");
+    add_intent(grant);
+    grant.example("qsreplay grant ci ci.key.pub --write nginx/ --write waf/", "A writer")
+        .example("qsreplay grant edge1 edge1.key.pub --cohort canary", "A follower");
   }
 
   void declare_upkeep() {
@@ -233,8 +319,11 @@ class CommandLine {
     status.flag("--seq", options_.sequence_only,
                 "Print only the sequence; 0 if there is no store yet");
     status.flag("--fleet", options_.fleet, "List each replica's cohort, lag and hash");
-    add_format(status);
-    add_nats(status, "The servers, for --fleet");
+    status.choice(
+        "--format", "FORMAT", options_.format,
+        {{"text", Format::text}, {"json", Format::json}, {"prometheus", Format::prometheus}},
+        "What to print");
+    add_remote_read(status, "The servers, for --fleet");
     status
         .example("ssh edge7 qsreplay status --format json | qsreplay status -", "Has it diverged?")
         .example("qsreplay status --fleet --nats nats://hub:4222", "Is every replica current?");
@@ -256,8 +345,11 @@ class CommandLine {
     serve.example("qsreplay serve --nats nats://hub:4222 --accept-writes", "On the root");
 
     Command& follow = add("follow", "Keep a replica current from NATS JetStream", run_follow);
-    follow.option("--cohort", "NAME", options_.cohort, parse_cohort,
-                  "The replica's cohort from now on");
+    add_replica_settings(follow);
+    follow.option("--cache", "SIZE", options_.cache_size, parse_size,
+                  "A new replica keeps only this much of the values, and fetches the rest");
+    follow.option("--signing-key", "FILE", options_.signing_key,
+                  "Sign this follower's reports with this key");
     follow.example("qsreplay follow --nats nats://hub:4222 --cohort canary", "On each server");
     for (Command* command : {&serve, &follow}) {
       command->option("--name", "NAME", options_.name,
@@ -267,10 +359,16 @@ class CommandLine {
   }
 
   void declare_rollout() {
-    Command& rollout = add("rollout", "Set a key one cohort at a time, or roll back", run_rollout);
-    rollout.operand("KEY", options_.key, "The key to set");
+    Command& rollout = add("rollout", "Set keys one cohort at a time, or roll back", run_rollout);
+    rollout.operand("KEY", options_.key, "The key to set; with --dir, the prefix");
     add_value(rollout);
-    rollout.option("--stages", "LIST", options_.stages, "Cohorts in order; 'all' is everyone");
+    rollout.option("--dir", "DIR", options_.dir,
+                   "Roll out the files of DIR as one, as sync would store them");
+    add_prune(rollout);
+    rollout.option("--stages", "LIST", options_.stages,
+                   "Cohorts and shares in order, as in canary,10%,all");
+    rollout.option("--tolerate", "N", options_.tolerate,
+                   "Go on past this many failed hosts (default 0)");
     rollout.option("--health", "CMD", options_.health, "Must succeed throughout each soak");
     rollout.option("--soak", "DURATION", options_.soak,
                    "How long each stage is watched (default 30s)");
@@ -282,7 +380,8 @@ class CommandLine {
     rollout.flag("--resume", options_.resume, "Go on with a rollout whose command died");
     rollout.flag("--abort", options_.abort, "Roll back a rollout that has not finished");
     add_intent(rollout);
-    add_nats(rollout, "Hear the replicas; write through NATS unless --db is the root");
+    rollout.force(options_.intent.guards, {kEmptyGuard, kPruneGuard});
+    add_remote(rollout, "Hear the replicas; write through NATS unless --db is the root");
     rollout.example(
         "qsreplay rollout waf/rules --stages canary,all --health ./check "
         "--nats nats://hub:4222 < rules.json",

@@ -1,6 +1,7 @@
 // Times one change at a time until the last of 20 readers has it, three ways in turn, and prints
 // "NAME MEDIAN_MS P99_MS" for each.
 //   qsreplay-latency ROUNDS NATS_URL ETCD_PORT REPLICA_DIRECTORY...
+// The fleet is signed: it reads writer.key and root.key.pub from the working directory.
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <netinet/tcp.h>
@@ -8,13 +9,15 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
+#include <thread>
 
 #include "common/base/encoding.h"
 #include "common/time/timestamp.h"
 #include "tools/qsreplay/fleet/remote.h"
 #include "tools/qsreplay/fleet/tail.h"
+#include "tools/qsreplay/read/reader.h"
 #include "tools/qsreplay/store/commit_mark.h"
-#include "tools/qsreplay/store/reader.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -24,12 +27,14 @@ constexpr Duration kGiveUp = std::chrono::seconds(30);
 // From the request over NATS until the value can be read from every replica's file.
 class FleetTrial {
  public:
-  FleetTrial(const NatsOptions& nats, std::span<char*> directories) : connection_(nats) {
+  FleetTrial(const NatsOptions& nats, std::span<char*> directories)
+      : connection_(nats),
+        credentials_{SigningKey("writer.key"), {read_public_key("root.key.pub")}} {
     for (const char* directory : directories) replicas_.emplace_back(directory);
   }
 
   void run(const std::string& value) {
-    ask_root(connection_, {.key = "k", .value = value});
+    ask_root(connection_, credentials_, {.key = "k", .value = value});
     const Duration deadline = monotonic_clock() + kGiveUp;
     for (Replica& replica : replicas_) {
       while (!replica.reads(value)) {
@@ -52,6 +57,7 @@ class FleetTrial {
   };
 
   Connection connection_;
+  Credentials credentials_;
   std::list<Replica> replicas_;
 };
 

@@ -46,14 +46,14 @@ class KeyBatch {
       __builtin_prefetch(later.first.data());
       __builtin_prefetch(&later.second->answer, 1);
       const auto& [key, question] = order[i];
-      question->answer = reader.get(key);
+      question->answer = reader.locate(key);
       if (question->answer) question->answer->key = key;
     }
   }
 
   // Each key gets a line, so that the answers stay level with the questions. False if one is
   // missing.
-  [[nodiscard]] bool print(Format format) const {
+  [[nodiscard]] bool print(const Reader& reader, Format format) const {
     bool found_all = true;
     for (std::size_t i = 0; i < questions_.size(); ++i) {
       const auto& later = questions_[std::min(i + kFetchAhead, questions_.size() - 1)].answer;
@@ -63,12 +63,14 @@ class KeyBatch {
       }
       const std::optional<Reading>& answer = questions_[i].answer;
       if (!answer) {
+        reader.require_kept(key_of(questions_[i]));
         found_all = false;
         print_missing(questions_[i], format);
       } else if (format == Format::json) {
-        print_json_line(*answer);
+        const Reading reading = reader.fetch(*answer);
+        print_json_line(reading.key, reading.value, reading.sequence, reading.source);
       } else {
-        print_on_one_line(*answer, questions_[i].line);
+        print_on_one_line(reader.fetch(*answer), questions_[i].line);
       }
     }
     return found_all;
@@ -120,14 +122,17 @@ Exit run_get_batch(const Options& options) {
   forbid(options.key.has_value(), "--batch", "it reads keys from standard input, not from KEY",
          "give one or the other");
   forbid(options.at.has_value(), "--batch", "it cannot go with --at", "leave one of them out");
+  forbid(options.nats.url || !options.trust.empty(), "--batch", "it reads a local copy",
+         "give --db, or use 'qsreplay list --nats URL --format json'");
   Store store(options.directory(), Access::read);
   Input input("-");
   LineReader lines(input);
   bool found_all = true;
   for (KeyBatch batch; batch.fill(lines); out::flush()) {
     const View view(store);
-    batch.look_up(options.reader(view));
-    found_all &= batch.print(options.format);
+    const Reader reader(view, options.cohort);
+    batch.look_up(reader);
+    found_all &= batch.print(reader, options.format);
   }
   return found_all ? Exit::ok : Exit::finding;
 }

@@ -7,7 +7,7 @@
 namespace edgeutils::qsreplay {
 
 // LMDB trusts its own pages, so a damaged one can crash it before any checksum of ours is seen.
-// From now on a crash says so, and exits with `status`.
+// After this call, a crash names that likely cause and exits with `status`.
 void explain_crashes(const std::string& directory, Exit status);
 
 }  // namespace edgeutils::qsreplay

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
+#include <dtl/dtl.hpp>
 #include <vector>
 
 namespace edgeutils::qsreplay {
 namespace {
 
-using DiffLines = std::span<const std::string_view>;
+using DiffLines = std::vector<std::string_view>;
 
 std::vector<std::string_view> lines_with_ends(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -20,48 +20,15 @@ std::vector<std::string_view> lines_with_ends(std::string_view text) {
   return lines;
 }
 
-// Myers, "An O(ND) Difference Algorithm" (1986). Row d holds, for each number i of additions among
-// d edits, how many lines of `a` can be used up.
-using Frontier = std::vector<long>;
-
-bool reached_by_addition(const Frontier& above, std::size_t i) {
-  return i == above.size() || (i > 0 && above[i - 1] > above[i]);
-}
-
-std::string trace_back(const std::vector<Frontier>& rows, std::size_t i) {
-  std::string script;
-  for (std::size_t d = rows.size() - 1; d > 0; --d) {
-    const bool added = reached_by_addition(rows[d - 1], i);
-    script.append(rows[d][i] - (added ? rows[d - 1][i - 1] : rows[d - 1][i] + 1), ' ');
-    script += added ? '+' : '-';
-    if (added) --i;
-  }
-  script.append(rows[0][0], ' ');
-  return {script.rbegin(), script.rend()};
-}
-
 // A character for each line of the diff: ' ', '-' or '+'.
-std::string edit_script(DiffLines a, DiffLines b) {
-  constexpr std::size_t kMostEdits = 2000;
-  std::vector<Frontier> rows;
-  for (std::size_t d = 0; d <= kMostEdits; ++d) {
-    rows.emplace_back(d + 1);
-    for (std::size_t i = 0; i <= d; ++i) {
-      long x = 0;
-      if (d > 0) x = reached_by_addition(rows[d - 1], i) ? rows[d - 1][i - 1] : rows[d - 1][i] + 1;
-      long y = x + static_cast<long>(2 * i) - static_cast<long>(d);
-      for (; x < std::ssize(a) && y < std::ssize(b) && a[x] == b[y]; ++y) ++x;
-      rows[d][i] = x;
-      if (x == std::ssize(a) && y == std::ssize(b)) return trace_back(rows, i);
-    }
+std::string edit_script(const DiffLines& a, const DiffLines& b) {
+  dtl::Diff<std::string_view> diff(a, b, true);
+  diff.compose();
+  std::string script;
+  for (const auto& [line, edit] : diff.getSes().getSequence()) {
+    script += std::string_view("- +")[edit.type - dtl::SES_DELETE];
   }
-  const std::size_t head = rows[0][0];
-  std::size_t tail = 0;
-  while (head + tail < std::min(a.size(), b.size()) && a.rbegin()[tail] == b.rbegin()[tail]) ++tail;
-  return std::string(head, ' ')
-      .append(a.size() - head - tail, '-')
-      .append(b.size() - head - tail, '+')
-      .append(tail, ' ');
+  return script;
 }
 
 std::string hunk_range(std::size_t start, std::size_t end) {

@@ -5,8 +5,8 @@
 
 namespace edgeutils::qsreplay {
 
-// The hunks of a unified diff, as patch(1) reads them. Shortest up to 2,000 lines added and
-// removed; beyond that, all between the first difference and the last is replaced.
+// The hunks of a unified diff, as patch(1) reads them. The diff is the shortest one unless
+// thousands of lines differ.
 [[nodiscard]] std::string unified_hunks(std::string_view before, std::string_view after);
 
 }  // namespace edgeutils::qsreplay

@@ -63,14 +63,27 @@ std::string Options::read_value() const {
   return bytes;
 }
 
-Intent Options::signed_intent() const {
+Intent Options::authored_intent() const {
   Intent complete = intent;
   if (complete.author.empty()) complete.author = default_author();
   return complete;
 }
 
-Reader Options::reader(const View& view) const {
-  return {view, cohort.value_or(view.head().cohort)};
+std::string Options::directory_prefix() const {
+  const std::string prefix = checked_prefix();
+  return prefix.empty() || prefix.ends_with('/') ? prefix : prefix + '/';
+}
+
+std::optional<SigningKey> Options::read_signing_key() const {
+  if (!signing_key) return std::nullopt;
+  return SigningKey(*signing_key);
+}
+
+std::vector<PublicKey> Options::read_trusted_keys() const {
+  std::vector<PublicKey> keys;
+  keys.reserve(trust.size());
+  for (const std::string& path : trust) keys.push_back(read_public_key(path));
+  return keys;
 }
 
 void forbid(bool clash, const char* where, const char* cause, const char* hint) {

@@ -3,15 +3,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "common/base/units.h"
 #include "tools/qsreplay/fleet/nats_options.h"
-#include "tools/qsreplay/store/reader.h"
+#include "tools/qsreplay/read/reader.h"
 #include "tools/qsreplay/write/request.h"
 
 namespace edgeutils::qsreplay {
 
-enum class Format : std::uint8_t { text, json };
+enum class Format : std::uint8_t { text, json, prometheus };
 
 // The command line. Each command reads the members that its options set.
 struct Options {
@@ -27,6 +28,17 @@ struct Options {
   bool each = false;
   std::optional<Sequence> if_sequence;
   bool remove = false;
+
+  std::optional<std::string> signing_key;
+  std::optional<std::string> voucher;
+  std::vector<std::string> trust;
+  std::optional<std::string> public_key;
+  std::vector<std::string> writable;
+  bool may_protect = false;
+
+  std::optional<std::string> dir;
+  bool prune = false;
+  bool dry_run = false;
 
   std::optional<Moment> at;
   std::optional<Moment> since;
@@ -47,6 +59,8 @@ struct Options {
   bool follow = false;
   std::optional<std::string> cohort;
   std::optional<std::string> name;
+  std::vector<std::string> only;
+  std::optional<std::uint64_t> cache_size;
   bool accept_writes = false;
   unsigned replicas = 0;
 
@@ -60,6 +74,7 @@ struct Options {
   std::optional<Duration> soak;
   std::optional<Duration> interval;
   std::optional<Duration> timeout;
+  std::optional<std::uint32_t> tolerate;
   bool resume = false;
   bool abort = false;
 
@@ -69,8 +84,11 @@ struct Options {
   [[nodiscard]] std::string checked_prefix() const;
   // VALUE, or standard input; refuses an empty one unless that is allowed.
   [[nodiscard]] std::string read_value() const;
-  [[nodiscard]] Intent signed_intent() const;           // With the default author.
-  [[nodiscard]] Reader reader(const View& view) const;  // As --cohort reads, if given.
+  [[nodiscard]] Intent authored_intent() const;  // With the default author.
+  // PREFIX with a slash at its end, unless it is empty.
+  [[nodiscard]] std::string directory_prefix() const;
+  [[nodiscard]] std::optional<SigningKey> read_signing_key() const;
+  [[nodiscard]] std::vector<PublicKey> read_trusted_keys() const;
 };
 
 // Throws a usage error if `clash`.

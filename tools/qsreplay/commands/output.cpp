@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/base/units.h"
+#include "common/io/diagnostics.h"
 #include "common/io/output.h"
 #include "tools/qsreplay/write/json.h"
 
@@ -50,8 +51,12 @@ void print_json_line(std::string_view key, std::optional<std::string_view> value
   out::line(json.end_object().text());
 }
 
-void print_json_line(const Reading& reading) {
-  print_json_line(reading.key, reading.value, reading.sequence, reading.source);
+Exit acknowledge(const Reply& reply) {
+  for (const std::string& warning : reply.warnings) warn({}, warning);
+  if (!reply.summary.empty()) note(reply.summary);
+  out::print("{}\n", reply.sequence);
+  out::flush();
+  return Exit::ok;
 }
 
 std::string preview(std::string_view value) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/qsreplay/store/reader.h"
+#include "tools/qsreplay/write/request.h"
 
 namespace edgeutils::qsreplay {
 
@@ -18,7 +18,9 @@ void print_value_line(std::string_view value);
 void print_key(std::string_view key);
 void print_json_line(std::string_view key, std::optional<std::string_view> value, Sequence sequence,
                      Table source);
-void print_json_line(const Reading& reading);
+
+// Shows the warnings and the summary, and prints the sequence.
+Exit acknowledge(const Reply& reply);
 
 // The start of a value, quoted, and its size if that is not all.
 [[nodiscard]] std::string preview(std::string_view value);

@@ -1,49 +1,49 @@
 #include "common/base/text.h"
 #include "tools/qsreplay/commands/commands.h"
 #include "tools/qsreplay/commands/output.h"
+#include "tools/qsreplay/commands/root.h"
 
 namespace edgeutils::qsreplay {
 namespace {
 
-std::optional<Reading> look_up(const View& view, const std::string& key, const Options& options) {
-  if (!options.at) return options.reader(view).get(key);
-  forbid(options.cohort.has_value(), "--cohort", "it cannot go with --at", "leave one of them out");
-  const auto entry = entry_at(view, key, resolve(view, *options.at));
-  return entry ? std::optional(Reading{*entry, Table::data}) : std::nullopt;
+void print_row_json(const Change& change) {
+  print_json_line(change.key, change.value, change.sequence, change.table);
 }
 
 }  // namespace
 
 Exit run_get(const Options& options) {
   if (options.batch) return run_get_batch(options);
-  Store store(options.directory(), Access::read);
+  Root root(options, Access::read);
   const std::string key = options.checked_key();
-  const View view(store);
-  const auto reading = look_up(view, key, options);
-  if (!reading) {
-    throw Refusal(
-        store.directory(),
-        (options.at ? "at that moment there was no key " : "there is no key ") + quote(key),
-        "see 'qsreplay list' and 'qsreplay log'");
-  }
-  if (options.format == Format::json) {
-    print_json_line(*reading);
-  } else {
-    print_value(reading->value);
-  }
-  return Exit::ok;
+  forbid(options.at && options.cohort, "--cohort", "it cannot go with --at",
+         "leave one of them out");
+  bool found = false;
+  root.query({.kind = Query::Kind::get, .key = key, .since = options.at, .cohort = options.cohort},
+             [&](const Row& row) {
+               found = true;
+               options.format == Format::json ? print_row_json(row.change)
+                                              : print_value(row.change.value.value_or(""));
+             });
+  if (found) return Exit::ok;
+  throw Refusal(options.nats.url ? "the root" : options.directory(),
+                (options.at ? "at that moment there was no key " : "there is no key ") + quote(key),
+                "see 'qsreplay list' and 'qsreplay log'");
 }
 
 Exit run_list(const Options& options) {
-  Store store(options.directory(), Access::read);
-  const View view(store);
-  options.reader(view).scan(options.checked_prefix(), [&](const Reading& reading) {
+  Root root(options, Access::read);
+  const bool needs_values = options.values || options.format == Format::json;
+  const Query query{.kind = needs_values ? Query::Kind::list : Query::Kind::keys,
+                    .key = options.checked_prefix(),
+                    .cohort = options.cohort};
+  root.query(query, [&](const Row& row) {
     if (options.format == Format::json) {
-      print_json_line(reading);
+      print_row_json(row.change);
     } else if (options.values) {
-      print_value_line(reading.value);
+      print_value_line(row.change.value.value_or(""));
     } else {
-      print_key(reading.key);
+      print_key(row.change.key);
     }
   });
   return Exit::ok;

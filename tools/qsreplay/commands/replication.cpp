@@ -2,9 +2,11 @@
 
 #include "common/io/input.h"
 #include "common/io/output.h"
+#include "tools/qsreplay/cache/value_cache.h"
 #include "tools/qsreplay/commands/commands.h"
 #include "tools/qsreplay/fleet/daemons.h"
 #include "tools/qsreplay/store/commit_mark.h"
+#include "tools/qsreplay/store/names.h"
 #include "tools/qsreplay/stream/applier.h"
 #include "tools/qsreplay/stream/exporter.h"
 
@@ -21,6 +23,31 @@ bool apply_all(Input& input, Applier& applier) {
     if (applier.batch_is_full() || !input.wait({})) applier.commit();
   }
   return got_any;
+}
+
+void apply_stream(Input& input, Applier& applier) {
+  bool got_any = false;
+  try {
+    got_any = apply_all(input, applier);
+  } catch (const Error&) {
+    applier.commit();
+    throw;
+  }
+  applier.commit();
+  if (applier.ended_cleanly()) return applier.finish();
+  Store* store = applier.store();
+  const Sequence reached = store != nullptr ? View(*store).head().last.sequence : 0;
+  throw Error(input.name(), got_any ? "the log stream is cut short" : "the log stream is empty",
+              fmt::format("whole transactions were kept; go on with 'qsreplay export --after {}'",
+                          reached));
+}
+
+ReplicaSettings replica_settings(const Options& options) {
+  for (const std::string& prefix : options.only) check_key(prefix, "--only");
+  forbid(options.cache_size &&
+             (options.cache_size < kSmallestCache || options.cache_size > kLargestCache),
+         "--cache", "the size is out of range", "give one from 4K to 1T, such as 64M");
+  return {options.cohort, options.read_trusted_keys(), options.only, options.cache_size};
 }
 
 }  // namespace
@@ -49,21 +76,15 @@ Exit run_export(const Options& options) {
 
 Exit run_apply(const Options& options) {
   Input input(options.file);
-  Applier applier(options.directory(), options.cohort, input.name());
-  bool got_any = false;
+  Applier applier(options.directory(), replica_settings(options), input.name());
   try {
-    got_any = apply_all(input, applier);
-  } catch (const Error&) {
-    applier.commit();
+    apply_stream(input, applier);
+  } catch (const Error& error) {
+    if (applier.refuses(error) && applier.store() != nullptr)
+      record_refusals(*applier.store(), 1, error.cause());
     throw;
   }
-  applier.commit();
-  if (applier.ended_cleanly()) return Exit::ok;
-  Store* store = applier.store();
-  const Sequence reached = store != nullptr ? View(*store).head().last.sequence : 0;
-  throw Error(input.name(), got_any ? "the log stream is cut short" : "the log stream is empty",
-              fmt::format("whole transactions were kept; go on with 'qsreplay export --after {}'",
-                          reached));
+  return Exit::ok;
 }
 
 Exit run_serve(const Options& options) {
@@ -73,7 +94,8 @@ Exit run_serve(const Options& options) {
 }
 
 Exit run_follow(const Options& options) {
-  follow(options.directory(), options.required_nats(), {options.cohort, options.name});
+  follow(options.directory(), options.required_nats(),
+         {replica_settings(options), options.name, options.read_signing_key()});
   return Exit::ok;
 }
 

@@ -5,87 +5,11 @@
 #include "common/document/stream.h"
 #include "common/io/output.h"
 #include "common/io/path.h"
-#include "common/report/style.h"
 #include "tools/qsreplay/commands/commands.h"
-#include "tools/qsreplay/store/clock.h"
-#include "tools/qsreplay/store/overrides.h"
-#include "tools/qsreplay/watch/hooks.h"
-#include "tools/qsreplay/write/transaction.h"
+#include "tools/qsreplay/commands/describe.h"
 
 namespace edgeutils::qsreplay {
 namespace {
-
-const char* watcher_state(const Hook& hook) {
-  if (hook.alive) return "running";
-  return hook.stopped ? "stopped" : "dead";
-}
-
-void status_line(const char* name, const std::string& text, Style style = Style::plain) {
-  out::print("{:<10} {}\n", name, styled(printable(text), style));
-}
-
-void print_status_text(const View& view) {
-  const Head& head = view.head();
-  status_line("id", hex(head.id));
-  status_line("sequence", std::to_string(head.last.sequence));
-  status_line("hash", hex(head.last.hash));
-  status_line("role", name_of(head.role));
-  if (!head.cohort.empty()) status_line("cohort", head.cohort);
-  if (head.last.sequence != 0) status_line("changed", format_micros(head.last.time));
-  status_line("keys", std::to_string(view.count(Table::data)));
-  status_line("history", fmt::format("from sequence {}", head.base.sequence));
-  for (const std::string& prefix : protected_prefixes(view)) status_line("protected", prefix + "*");
-  for (const RolloutState& state : list_rollouts(view)) {
-    status_line("rollout",
-                fmt::format("{}: at stage {} of {}", state.key, state.reached,
-                            join(state.plan.stages, ",")),
-                Style::yellow);
-  }
-  for (const OverrideNote& note : list_overrides(view)) {
-    status_line("override",
-                fmt::format("{}: since {}, by {}{}{}", note.key, format_micros(note.time),
-                            note.author, note.message.empty() ? "" : "  # ", note.message),
-                Style::red);
-  }
-  for (const Hook& hook : list_hooks(view)) {
-    status_line("exec",
-                fmt::format("{}: {} on sequence {}{}{}; watcher {}: {}", hook.key,
-                            name_of(hook.state), hook.sequence, hook.detail.empty() ? "" : ", ",
-                            hook.detail, watcher_state(hook), hook.command),
-                hook.state == HookState::failed ? Style::red : Style::plain);
-  }
-}
-
-void print_status_json(const View& view) {
-  const Head& head = view.head();
-  JsonWriter json;
-  json.begin_object().member("id", hex(head.id)).member("seq", head.last.sequence);
-  json.member("hash", hex(head.last.hash)).member("role", name_of(head.role));
-  json.member("cohort", head.cohort).member("time", format_micros(head.last.time));
-  json.member("keys", view.count(Table::data)).member("history_from", head.base.sequence);
-  json.key("protected").begin_array();
-  for (const std::string& prefix : protected_prefixes(view)) json.value(prefix);
-  json.end_array().key("rollouts").begin_array();
-  for (const RolloutState& state : list_rollouts(view)) {
-    json.begin_object().member("key", state.key).member("reached", state.reached);
-    json.key("stages").begin_array();
-    for (const std::string& stage : state.plan.stages) json.value(stage);
-    json.end_array().end_object();
-  }
-  json.end_array().key("overrides").begin_array();
-  for (const OverrideNote& note : list_overrides(view)) {
-    json.begin_object().member("key", note.key).member("time", format_micros(note.time));
-    json.member("author", note.author).member("message", note.message).end_object();
-  }
-  json.end_array().key("exec").begin_array();
-  for (const Hook& hook : list_hooks(view)) {
-    json.begin_object().member("key", hook.key).member("command", hook.command);
-    json.member("seq", hook.sequence).member("state", name_of(hook.state));
-    json.member("detail", hook.detail).member("time", format_micros(hook.time));
-    json.member("watcher", watcher_state(hook)).end_object();
-  }
-  out::line(json.end_array().end_object().text());
-}
 
 // Another copy, as far as we can see into it.
 struct OtherCopy {
@@ -159,6 +83,10 @@ Exit run_status(const Options& options) {
   const bool wants_fleet = options.fleet || options.nats.url;
   forbid(int{wants_fleet} + int{options.sequence_only} + int{options.other.has_value()} > 1,
          "status", "--fleet, --seq and OTHER do not go together", "give one of them");
+  forbid(options.format == Format::prometheus && (options.sequence_only || options.other),
+         "--format", "prometheus describes one copy or the fleet", "leave out --seq and OTHER");
+  forbid(!wants_fleet && !options.trust.empty(), "--trust", "here it needs --fleet",
+         "add that, and --nats");
   if (wants_fleet) return run_fleet_status(options);
   if (options.sequence_only && !Store::exists(options.directory())) {
     out::line("0");
@@ -176,7 +104,7 @@ Exit run_status(const Options& options) {
   if (options.sequence_only) {
     out::print("{}\n", view.head().last.sequence);
   } else {
-    options.format == Format::json ? print_status_json(view) : print_status_text(view);
+    describe_copy(view, options.format);
   }
   return Exit::ok;
 }

@@ -6,20 +6,9 @@
 #include "tools/qsreplay/store/names.h"
 #include "tools/qsreplay/store/overrides.h"
 #include "tools/qsreplay/store/verify.h"
+#include "tools/qsreplay/trust/log_check.h"
 
 namespace edgeutils::qsreplay {
-
-Exit run_promote(const Options& options) {
-  Store store(options.directory(), Access::write);
-  Update update(store);
-  const bool was_root = std::exchange(update.edit_head().role, Role::root) == Role::root;
-  update.commit();
-  note(was_root ? "this copy is the root already"
-                : fmt::format("this copy is the root from sequence {}; the old root must take no "
-                              "more writes",
-                              update.head().last.sequence));
-  return Exit::ok;
-}
 
 Exit run_override(const Options& options) {
   const std::string key = options.checked_key();
@@ -29,7 +18,7 @@ Exit run_override(const Options& options) {
     if (clear_override(store, key)) return Exit::ok;
     throw Refusal(store.directory(), quote(key) + " is not overridden", "see 'qsreplay status'");
   }
-  const Intent intent = options.signed_intent();
+  const Intent intent = options.authored_intent();
   check_size("the author", intent.author.size(), kMaxAuthorSize, "--author");
   check_size("the message", intent.message.size(), kMaxMessageSize, "--message");
   set_override(store, {key, now_micros(), intent.author, intent.message}, options.read_value());
@@ -43,6 +32,9 @@ Exit run_verify(const Options& options) {
     Store store(options.directory(), Access::read);
     const View view(store);
     faults = verify(view);
+    if (const auto forged = faults.empty() ? first_unsigned(view) : std::nullopt) {
+      faults = {fmt::format("sequence {} does not have the root's signature", *forged)};
+    }
     if (faults.empty()) {
       const Head& head = view.head();
       out::print("ok: {}, {} in the log, sequence {}, hash {}\n",
@@ -62,7 +54,16 @@ Exit run_verify(const Options& options) {
 
 Exit run_compact(const Options& options) {
   Store store(options.directory(), Access::write);
-  const Sequence folded = compact(store, now_micros() - to_micros(options.older_than));
+  const auto seal = [](Update& update) {
+    if (update.head().role == Role::root) {
+      if (const auto key = root_key(update)) seal_base(update, *key);
+    } else if (update.head().is_signed && !export_start(update).seal) {
+      warn({},
+           "only the root can sign a snapshot, so this copy can no longer start a replica that "
+           "uses --trust");
+    }
+  };
+  const Sequence folded = compact(store, now_micros() - to_micros(options.older_than), seal);
   out::print("trimmed {}; history starts at sequence {}\n", plural(folded, "change"),
              View(store).head().base.sequence);
   return Exit::ok;

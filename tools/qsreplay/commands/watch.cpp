@@ -5,12 +5,13 @@
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"
-#include "common/process/process.h"
 #include "common/process/stop.h"
 #include "tools/qsreplay/commands/commands.h"
 #include "tools/qsreplay/commands/output.h"
+#include "tools/qsreplay/fleet/unavailable.h"
 #include "tools/qsreplay/store/commit_mark.h"
-#include "tools/qsreplay/watch/hooks.h"
+#include "tools/qsreplay/watch/executor.h"
+#include "tools/qsreplay/watch/mirror.h"
 #include "tools/qsreplay/watch/watcher.h"
 
 namespace edgeutils::qsreplay {
@@ -37,10 +38,26 @@ void drop_superseded(std::vector<Event>& events, bool (*supersedes)(const Event&
   events = std::move(kept);
 }
 
+// Calls `step` now and after each commit, and again at once while it returns false.
+void repeat_on_change(Store& store, const Options& options, const std::function<bool()>& step) {
+  CommitWaiter commits(store.directory());
+  const int output = options.exec || options.dir ? -1 : STDOUT_FILENO;
+  for (Outage outage; !stop_requested();) {
+    try {
+      const bool caught_up = step();
+      outage.end();
+      out::flush();
+      if (options.once || (caught_up && !commits.wait(output))) return;
+    } catch (const NotCached& error) {
+      if (options.once) throw;
+      outage.endure(error);
+    }
+  }
+}
+
 void watch_store(Store& store, Watcher watcher, const Options& options,
                  const std::function<void(const Event&)>& handle) {
-  CommitWaiter commits(store.directory());
-  do {
+  repeat_on_change(store, options, [&] {
     std::vector<Event> events = watcher.poll(View(store));
     if (options.latest) {
       drop_superseded(events, [](const Event&) { return true; });
@@ -50,10 +67,8 @@ void watch_store(Store& store, Watcher watcher, const Options& options,
     for (const Event& event : events) {
       if (!stop_requested()) handle(event);
     }
-    out::flush();
-  } while (!options.once &&
-           (!watcher.caught_up() || commits.wait(options.exec ? -1 : STDOUT_FILENO)) &&
-           !stop_requested());
+    return watcher.caught_up();
+  });
 }
 
 void print_event(const Event& event, const Options& options) {
@@ -69,84 +84,92 @@ void print_event(const Event& event, const Options& options) {
   }
 }
 
-class Executor {
- public:
-  Executor(Store& store, const Options& options)
-      : options_(&options), record_(store, options.checked_key(), options.exec.value_or("")) {}
-
-  void handle(const Event& event) {
-    Hook& hook = record_.hook();
-    hook.sequence = event.sequence;
-    hook.detail.clear();
-    if (!event.value) {
-      record(HookState::idle);
-      if (options_->on_delete) {
-        run(*options_->on_delete, event);
-      } else {
-        warn({}, quote(event.key) + " was deleted; its last value stays in force",
-             "see --on-delete");
-      }
+void execute_for_key(Store& store, Executor& executor, const Options& options) {
+  const std::string key = options.checked_key();
+  const Head head = View(store).head();
+  if (!Reader(View(store)).locate(key)) note(quote(key) + " has no value yet");
+  watch_store(store, Watcher(key, true), options, [&](const Event& event) {
+    if (event.value) {
+      executor.deliver(event.sequence, fingerprint_of(head, *event.value), [&] {
+        return executor.run(options.exec.value_or(""), event.sequence, *event.value);
+      });
       return;
     }
-    hook.digest = hash_of(*event.value);
-    record(HookState::running);
-    const Ending ending = run(hook.command, event);
-    if (!ending.ok()) hook.detail = ending.describe();
-    record(ending.ok() ? HookState::succeeded : HookState::failed);
-  }
-
-  HookState stop() {
-    record_.hook().stopped = true;
-    record(record_.hook().state);
-    return record_.hook().state;
-  }
-
- private:
-  // A full disk must not keep a value from being delivered.
-  void record(HookState state) {
-    record_.hook().state = state;
-    try {
-      record_.save();
-    } catch (const Error& error) {
-      warn(error.where(), "cannot record the command's result: " + error.cause());
+    executor.rest(event.sequence);
+    if (options.on_delete) {
+      executor.run(*options.on_delete, event.sequence, "");
+    } else {
+      warn({}, quote(key) + " was deleted; its last value stays in force", "see --on-delete");
     }
-  }
+  });
+}
 
-  Ending run(const std::string& command, const Event& event) const {
-    const Ending ending =
-        run_process({.argv = shell_argv(command),
-                     .environment = {{"QSREPLAY_KEY", event.key},
-                                     {"QSREPLAY_SEQ", std::to_string(event.sequence)}},
-                     .in = event.value ? std::string_view(*event.value) : std::string_view(),
-                     .timeout = options_->timeout.value_or(std::chrono::minutes(1)),
-                     .let_finish = true})
-            .ending;
-    if (!ending.ok()) {
-      warn({}, fmt::format("{} {} on sequence {} of {}", quote(command), ending.describe(),
-                           event.sequence, quote(event.key)));
+// Returns what went wrong, or nothing.
+std::string install_files(Mirror& mirror, const Mirror::Files& files, const Executor& executor,
+                          Sequence sequence, const Options& options) {
+  std::string problem;
+  for (const std::string& name : mirror.replace(files)) {
+    problem = "left out " + quote(options.directory_prefix() + name) +
+              ", which cannot be a file in the directory";
+    warn(options.dir.value_or(""), problem, "delete that key");
+  }
+  const std::string failure = options.exec ? executor.run(*options.exec, sequence, "") : "";
+  return failure.empty() ? problem : failure;
+}
+
+void mirror_directory(Store& store, Mirror& mirror, Executor& executor, const Options& options) {
+  const std::string prefix = options.directory_prefix();
+  // All zeros stands for no keys. So a misspelt prefix does not empty the directory at the start.
+  Hash installed{};
+  bool has_looked = false;
+  repeat_on_change(store, options, [&] {
+    Mirror::Files files;
+    Hash fingerprint{};
+    Sequence sequence = 0;
+    {
+      const View view(store);
+      const Reader reader(view);
+      reader.require_kept(prefix);
+      fingerprint = directory_fingerprint(reader, prefix);
+      if (!std::exchange(has_looked, true) && fingerprint == Hash{})
+        note("there is no key under " + quote(prefix) + " yet");
+      if (fingerprint == installed) return true;
+      sequence = view.head().last.sequence;
+      reader.scan(prefix, [&](const Reading& reading) {
+        files.emplace(reading.key.substr(prefix.size()), reading.value);
+      });
     }
-    return ending;
-  }
-
-  const Options* options_;
-  HookRecord record_;
-};
+    executor.deliver(sequence, fingerprint,
+                     [&] { return install_files(mirror, files, executor, sequence, options); });
+    installed = fingerprint;
+    return true;
+  });
+}
 
 Exit watch_and_execute(const Options& options) {
-  forbid(options.values || options.format == Format::json, "--exec", "it prints no values itself",
-         "leave out --values and --format");
-  forbid(trim(options.exec.value_or("")).empty(), "--exec", "the command is empty",
+  forbid(options.values || options.format == Format::json, options.exec ? "--exec" : "--dir",
+         "it prints no values itself", "leave out --values and --format");
+  forbid(options.exec && trim(*options.exec).empty(), "--exec", "the command is empty",
          "is a variable not set?");
+  forbid(options.dir && options.dir->empty(), "--dir", "the name is empty",
+         "is a variable not set?");
+  forbid(options.dir && options.on_delete, "--on-delete", "it cannot go with --dir",
+         "a deleted key's file is removed, and --exec runs");
   forbid(options.timeout == Duration{}, "--timeout", "it must be more than 0",
          "give a duration such as 30s");
-  const std::string key = options.checked_key();
+  const std::string key = options.dir ? options.directory_prefix() : options.checked_key();
+  std::optional<Mirror> mirror;
+  if (options.dir) mirror.emplace(*options.dir, options.intent.guards);
   wait_for_store(options);
   Store store(options.directory(), Access::write);
   catch_stop_signals();
-  Executor executor(store, options);
-  if (!Reader(View(store)).get(key)) note(quote(key) + " has no value yet");
-  watch_store(store, Watcher(key, true), options,
-              [&](const Event& event) { executor.handle(event); });
+  Executor executor(store,
+                    {.key = key,
+                     .command = options.exec.value_or("--dir " + options.dir.value_or("")),
+                     .is_directory = mirror.has_value()},
+                    options.timeout.value_or(std::chrono::minutes(1)));
+  mirror ? mirror_directory(store, *mirror, executor, options)
+         : execute_for_key(store, executor, options);
   const bool succeeded = executor.stop() == HookState::succeeded;
   return options.once && !succeeded ? Exit::finding : Exit::ok;
 }
@@ -158,10 +181,12 @@ Exit run_watch(const Options& options) {
     forbid(options.exec.has_value(), "--forget", "it cannot go with --exec",
            "leave one of them out");
     Store store(options.directory(), Access::write);
-    note("forgot " + plural(forget_dead_hooks(store, options.checked_key()), "watcher"));
+    note("forgot " +
+         plural(forget_dead_hooks(store, options.key == "" ? "" : options.checked_key()),
+                "watcher"));
     return Exit::ok;
   }
-  if (options.exec) return watch_and_execute(options);
+  if (options.exec || options.dir) return watch_and_execute(options);
   forbid(options.on_delete.has_value(), "--on-delete", "it needs --exec",
          "add --exec CMD for the values");
   const Watcher watcher(options.checked_prefix(), false);

@@ -2,8 +2,6 @@
 
 #include "common/base/text.h"
 #include "common/document/stream.h"
-#include "common/io/diagnostics.h"
-#include "common/io/output.h"
 #include "tools/qsreplay/commands/commands.h"
 #include "tools/qsreplay/commands/output.h"
 #include "tools/qsreplay/commands/root.h"
@@ -13,14 +11,6 @@
 
 namespace edgeutils::qsreplay {
 namespace {
-
-Exit acknowledge(const Reply& reply) {
-  for (const std::string& warning : reply.warnings) warn({}, warning);
-  if (!reply.summary.empty()) note(reply.summary);
-  out::print("{}\n", reply.sequence);
-  out::flush();
-  return Exit::ok;
-}
 
 Exit put_each(const Options& options, Request request) {
   forbid(options.value && *options.value != "-", "--each", "it reads standard input, not VALUE",
@@ -43,20 +33,10 @@ Exit put_each(const Options& options, Request request) {
 
 }  // namespace
 
-Exit run_init(const Options& options) {
-  const Hash id = random_id();
-  if (!Store::create(options.directory(), id, Role::root)) {
-    throw Refusal(options.directory(), "there is a store here already",
-                  "it was left as it is; see 'qsreplay status'");
-  }
-  out::line(hex(id));
-  return Exit::ok;
-}
-
 Exit run_put(const Options& options) {
   Request request{.kind = Request::Kind::put,
                   .key = options.checked_key(),
-                  .intent = options.signed_intent(),
+                  .intent = options.authored_intent(),
                   .if_sequence = options.if_sequence};
   if (options.each) return put_each(options, std::move(request));
   Root root(options);
@@ -67,14 +47,24 @@ Exit run_put(const Options& options) {
 Exit run_del(const Options& options) {
   return acknowledge(Root(options).ask({.kind = Request::Kind::del,
                                         .key = options.checked_key(),
-                                        .intent = options.signed_intent(),
+                                        .intent = options.authored_intent(),
                                         .if_sequence = options.if_sequence}));
 }
 
 Exit run_import(const Options& options) {
   Store store(options.directory(), Access::write);
   Input input(options.file);
-  return acknowledge(import_lines(store, input, options.signed_intent(), options.allow_empty));
+  return acknowledge(import_lines(store, input, options.authored_intent(), options.allow_empty));
+}
+
+Exit run_sync(const Options& options) {
+  if (options.dry_run) return run_sync_dry(options);
+  const std::string prefix = options.directory_prefix();
+  return acknowledge(Root(options).ask({.kind = Request::Kind::sync,
+                                        .key = prefix,
+                                        .value = pack_directory(options.dir.value_or(""), prefix),
+                                        .intent = options.authored_intent(),
+                                        .prune = options.prune}));
 }
 
 Exit run_rollback(const Options& options) {
@@ -86,7 +76,7 @@ Exit run_rollback(const Options& options) {
   }
   return acknowledge(Root(options).ask({.kind = Request::Kind::rollback,
                                         .key = options.key ? options.checked_key() : "",
-                                        .intent = options.signed_intent(),
+                                        .intent = options.authored_intent(),
                                         .to = to}));
 }
 
@@ -94,7 +84,7 @@ Exit run_protect(const Options& options) {
   if (options.key) {
     const auto kind = options.remove ? Request::Kind::unprotect : Request::Kind::protect;
     return acknowledge(Root(options).ask(
-        {.kind = kind, .key = options.checked_prefix(), .intent = options.signed_intent()}));
+        {.kind = kind, .key = options.checked_prefix(), .intent = options.authored_intent()}));
   }
   forbid(options.remove, "--remove", "PREFIX is missing",
          "name one; 'qsreplay protect' lists them");

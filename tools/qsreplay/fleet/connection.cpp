@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <vector>
 
 #include "common/base/text.h"
 #include "common/io/input.h"
 #include "common/process/stop.h"
+#include "common/time/timestamp.h"
+#include "tools/qsreplay/store/hash.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -23,6 +26,36 @@ std::string nats_reason(natsStatus status) {
   return std::string(start == std::string_view::npos ? natsStatus_GetText(status)
                                                      : text.substr(start + 3));
 }
+
+// NATS reports a denied subject apart from the call that used it, which only times out. The record
+// is static because libnats may call its handler after the connection has been destroyed.
+struct Denial {
+  std::mutex mutex;
+  std::string text;
+  std::optional<Duration> time;
+};
+
+Denial& last_denial() {
+  static auto* const denial = new Denial;
+  return *denial;
+}
+
+void record_denial(natsConnection* connection, natsSubscription* /*subscription*/,
+                   natsStatus status, void* /*closure*/) {
+  const char* text = nullptr;
+  if (status != NATS_NOT_PERMITTED) return;
+  natsConnection_GetLastError(connection, &text);
+  const std::lock_guard lock(last_denial().mutex);
+  last_denial().text = text;
+  last_denial().time = monotonic_clock();
+}
+
+// Such as "maximum connections exceeded" and "maximum account active connections exceeded".
+bool names_a_limit(std::string_view reason) {
+  return to_lower(reason).find("maximum ") != std::string::npos;
+}
+
+constexpr const char* kLimitHint = "raise that limit for the server or the account";
 
 void check_option(natsStatus status, const char* option) {
   if (status != NATS_OK) throw Error(option, nats_reason(status), "check the option's value");
@@ -113,9 +146,7 @@ NatsHandle<natsOptions> make_settings(const NatsOptions& options) {
   natsOptions_SetPingInterval(settings, 5000);
   natsOptions_SetWriteDeadline(settings, 10000);
   natsOptions_SetFailRequestsOnDisconnect(settings, true);
-  // check() reports the connection's last error; without a handler libnats prints it too.
-  natsOptions_SetErrorHandler(
-      settings, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr);
+  natsOptions_SetErrorHandler(settings, record_denial, nullptr);
   return owner;
 }
 
@@ -152,6 +183,14 @@ Connection::Connection(NatsOptions options)
   if (status == NATS_INVALID_ARG) {
     throw Error("--nats", quote(name_) + " is not a URL", "write it as nats://HOST:PORT");
   }
+  if (status != NATS_OK && names_a_limit(nats_reason(status))) {
+    throw Unavailable(name_, "NATS takes no more connections: " + nats_reason(status), kLimitHint);
+  }
+  // A server at its limit may hang up before libnats has read why.
+  if (status != NATS_OK && nats_reason(status) == "Expected 'PONG', got ''") {
+    throw Unavailable(name_, "NATS takes no more connections: it hung up after its greeting",
+                      "raise max_connections for the server or the account");
+  }
   if (status == NATS_NO_SERVER || status == NATS_IO_ERROR || status == NATS_TIMEOUT ||
       status == NATS_SYS_ERROR || status == NATS_CONNECTION_CLOSED) {
     throw Unavailable(name_, "cannot reach NATS: " + nats_reason(status),
@@ -183,13 +222,26 @@ std::size_t Connection::largest_payload() const {
 void Connection::check(natsStatus status, std::string_view doing, jsErrCode code) const {
   if (status == NATS_OK) return;
   std::string cause = fmt::format("cannot {}: {}", doing, nats_reason(status));
+  if (status == NATS_TIMEOUT) {
+    require_permitted(monotonic_clock() - std::chrono::milliseconds(kJetStreamWaitMs + 500));
+  }
   const char* last = nullptr;
-  if (natsConnection_GetLastError(raw(), &last) != NATS_OK && last != nullptr && *last != '\0') {
+  const natsStatus earlier = natsConnection_GetLastError(raw(), &last);
+  if (earlier != NATS_OK && earlier != NATS_NOT_PERMITTED && last != nullptr && *last != '\0') {
     cause += fmt::format(" ({})", last);
   }
   if (natsConnection_IsClosed(raw())) {
-    throw Error(name_, cause, "NATS has closed the connection; check the credentials");
+    throw Error(name_, cause,
+                names_a_limit(cause) ? kLimitHint
+                                     : "NATS has closed the connection; check the credentials");
   }
+  if (code == JSAccountResourcesExceededErr || code == JSStorageResourcesExceededErr ||
+      code == JSInsufficientResourcesErr ||
+      (code == JSStreamStoreFailedErr && names_a_limit(cause))) {
+    throw QuotaFull(name_, "JetStream's quota is full: " + cause,
+                    "raise the account's max_file or the stream's max_bytes, or delete keys");
+  }
+  if (names_a_limit(cause)) throw Unavailable(name_, cause, kLimitHint);
   const bool disabled =
       code == JSNotEnabledErr || code == JSNotEnabledForAccountErr || status == NATS_NO_RESPONDERS;
   throw Unavailable(name_, cause,
@@ -200,6 +252,34 @@ void Connection::check(natsStatus status, std::string_view doing, jsErrCode code
 void Connection::publish(const std::string& subject, std::string_view payload) const {
   if (!connected()) return;
   natsConnection_Publish(raw(), subject.c_str(), payload.data(), static_cast<int>(payload.size()));
+}
+
+void Connection::require_permitted(Duration time) const {
+  const std::lock_guard lock(last_denial().mutex);
+  if (last_denial().time < time) return;
+  throw Denied(name_, "NATS denies this user: " + last_denial().text,
+               "qsreplay-stream(5) lists the subjects that each role needs");
+}
+
+// libnats's own request would wait out the whole time-out for a publish that was denied.
+Message Connection::request(const std::string& subject, std::string_view payload,
+                            Duration timeout) const {
+  constexpr std::int64_t kSliceMs = 50;
+  if (!connected()) return nullptr;
+  const Duration start = monotonic_clock();
+  const std::string inbox = "_INBOX." + hex(random_id());
+  const auto answers = subscribe(inbox);
+  check(natsConnection_PublishRequest(raw(), subject.c_str(), inbox.c_str(), payload.data(),
+                                      static_cast<int>(payload.size())),
+        "send a request");
+  natsMsg* answer = nullptr;
+  natsStatus status = NATS_TIMEOUT;
+  while ((status = natsSubscription_NextMsg(&answer, answers.get(), kSliceMs)) == NATS_TIMEOUT) {
+    require_permitted(start);
+    if (!connected() || monotonic_clock() - start >= timeout) break;
+  }
+  if (status != NATS_NO_RESPONDERS) check(status, "get an answer");
+  return Message(answer);
 }
 
 NatsHandle<natsSubscription> Connection::subscribe(const std::string& subject,

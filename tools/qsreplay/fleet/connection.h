@@ -21,6 +21,7 @@ struct NatsCloser {
   void operator()(natsMsg* handle) const noexcept { natsMsg_Destroy(handle); }
   void operator()(jsCtx* handle) const noexcept { jsCtx_Destroy(handle); }
   void operator()(jsStreamInfo* handle) const noexcept { jsStreamInfo_Destroy(handle); }
+  void operator()(jsAccountInfo* handle) const noexcept { jsAccountInfo_Destroy(handle); }
   void operator()(jsMsgMetaData* handle) const noexcept { jsMsgMetaData_Destroy(handle); }
 };
 template <typename T>
@@ -33,8 +34,14 @@ using Message = NatsHandle<natsMsg>;
 // The URLs without the passwords and tokens in them.
 [[nodiscard]] std::string without_secrets(std::string_view urls);
 
-// Once made, it reconnects by itself for ever. Threads may share it. What may pass with time
-// throws Unavailable.
+// JetStream has no room for a message or a stream.
+class QuotaFull : public Unavailable {
+ public:
+  using Unavailable::Unavailable;
+};
+
+// Once made, it reconnects by itself for ever. Threads may share it. A failure that may pass with
+// time throws Unavailable.
 class Connection {
  public:
   explicit Connection(NatsOptions options);
@@ -49,6 +56,11 @@ class Connection {
   void check(natsStatus status, std::string_view doing, jsErrCode code = {}) const;
   // Nobody confirms it. Dropped while there is no connection, so that it cannot arrive stale.
   void publish(const std::string& subject, std::string_view payload) const;
+  // Null if nobody listens on the subject, in which case it is safe to send the request again.
+  [[nodiscard]] Message request(const std::string& subject, std::string_view payload,
+                                Duration timeout) const;
+  // Throws if NATS has refused a publish or a subscription of this process since `time`.
+  void require_permitted(Duration time) const;
   [[nodiscard]] NatsHandle<natsSubscription> subscribe(const std::string& subject,
                                                        const char* queue = nullptr) const;
   // Null if nothing comes in time.
@@ -61,6 +73,12 @@ class Connection {
   std::string name_;
   NatsHandle<natsConnection> connection_;
   NatsHandle<jsCtx> jetstream_;
+};
+
+// The user's permissions in NATS forbid a subject. An administrator can change that at any time.
+class Denied : public Unavailable {
+ public:
+  using Unavailable::Unavailable;
 };
 
 // Waits for NATS to come up, as a daemon must. Null if a stop signal comes first.

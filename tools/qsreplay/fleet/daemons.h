@@ -4,9 +4,10 @@
 #include <string>
 
 #include "tools/qsreplay/fleet/nats_options.h"
+#include "tools/qsreplay/stream/applier.h"
 
 // Both run until a stop signal and outlast any outage of NATS. They throw on a foreign or
-// diverged history.
+// diverged history, except that a follower that checks signatures refuses it and goes on.
 namespace edgeutils::qsreplay {
 
 struct ServeOptions {
@@ -17,8 +18,9 @@ struct ServeOptions {
 void serve(const std::string& directory, const NatsOptions& nats, const ServeOptions& options);
 
 struct FollowOptions {
-  std::optional<std::string> cohort;
+  ReplicaSettings replica;
   std::optional<std::string> name;
+  std::optional<SigningKey> key;  // Signs its reports.
 };
 void follow(const std::string& directory, const NatsOptions& nats, const FollowOptions& options);
 

@@ -1,14 +1,17 @@
+#include "common/io/diagnostics.h"
 #include "common/process/stop.h"
 #include "common/time/timestamp.h"
+#include "tools/qsreplay/fleet/cache_service.h"
 #include "tools/qsreplay/fleet/daemons.h"
 #include "tools/qsreplay/fleet/log_mark.h"
 #include "tools/qsreplay/fleet/roster.h"
+#include "tools/qsreplay/store/rollout_state.h"
 #include "tools/qsreplay/stream/applier.h"
 
 namespace edgeutils::qsreplay {
 namespace {
 
-// Each try fetches all that the replica lacks, so these must not come as fast as others.
+// After a failure of the store, each try downloads all that the replica lacks, so tries are rare.
 constexpr Duration kStoreRetry = std::chrono::seconds(2);
 
 class Follower {
@@ -16,12 +19,15 @@ class Follower {
   Follower(const Connection& connection, Applier& applier, const FollowOptions& options)
       : connection_(&connection),
         applier_(&applier),
-        reporter_(connection, options.name),
+        reporter_(connection, options.name, options.key),
         bookmark_key_("bookmark/" + connection.options().fleet) {
     if (Store* store = applier.store()) {
       const View view(*store);
       if (const auto entry = view.find(Table::meta, bookmark_key_)) bookmark_ = entry->sequence;
     }
+    applier.observe_values([this](std::string_view key, std::string_view value) {
+      if (cache_) cache_->refresh(key, value);
+    });
   }
 
   void run() {
@@ -40,19 +46,47 @@ class Follower {
         problem_ = error.cause();
         outage_.endure(error, kStoreRetry);
       }
-      report();
+      if (Store* store = applier_->store()) reporter_.tick(*store, problem_);
     }
     if (Store* store = applier_->store()) reporter_.say_goodbye(*store);
   }
 
  private:
+  void start_services(Store& store) {
+    const Head head = View(store).head();
+    set_host_name(store, reporter_.name(store));
+    if (head.cache_size != 0)
+      cache_.emplace(*connection_, store.directory(), head.cache_size, reporter_.name(store));
+    if (!head.is_partial()) values_.emplace(*connection_, store);
+    has_started_ = true;
+  }
+
   void report() {
-    if (Store* store = applier_->store()) reporter_.tick(*store, problem_);
+    Store* store = applier_->store();
+    if (store == nullptr) return;
+    if (!has_started_) start_services(*store);
+    if (cache_) cache_->tick();
+    // Each record is a synced write, so a flood of rubbish is recorded only once a second.
+    if (refused_ != 0 && monotonic_clock() - recorded_at_ >= kReportInterval) {
+      recorded_at_ = monotonic_clock();
+      record_refusals(*store, std::exchange(refused_, 0), refusal_);
+    }
+    reporter_.tick(*store, problem_);
+  }
+
+  void note_refusal(const Error& error) {
+    if (refusal_ != error.cause() && monotonic_clock() - warned_at_ >= kReportInterval) {
+      warned_at_ = monotonic_clock();
+      warn(error.where(), "refused a message: " + error.cause(), error.hint());
+    }
+    refusal_ = error.cause();
+    ++refused_;
   }
 
   // The bookmark is only a hint, since the stream may have been made anew. Returns early to read
   // again from the beginning if it proves wrong.
   void read_stream() {
+    report();
     const bool from_beginning = bookmark_ == 0;
     Tail tail(*connection_, "log", bookmark_);
     next_part_.reset();
@@ -77,17 +111,19 @@ class Follower {
     }
   }
 
-  // False for a message whose run cannot be used.
+  // False if only a snapshot can make up for this message.
   bool take(const Delivery& delivery) {
-    const LogMark mark = read_log_mark(*connection_, delivery.message);
-    if (mark.part == 0) {
+    const auto mark = read_log_mark(delivery.message);
+    if (!mark) return attempt([&] { throw_not_a_log(*connection_); });
+    if (mark->part == 0) {
       applier_->restart();
       run_start_ = delivery.index;
-    } else if (mark.part != next_part_) {
-      return false;
+      is_refused_run_ = false;
+    } else if (mark->part != next_part_) {
+      return is_refused_run_;
     }
-    next_part_ = mark.part + 1;
-    offered_ = mark.sequence;
+    next_part_ = mark->part + 1;
+    offered_ = mark->sequence;
     return attempt([&] {
       applier_->feed(payload_of(delivery.message));
       // A replica that is catching up skips to the present, where memory allows.
@@ -102,7 +138,11 @@ class Follower {
     } catch (const Gap&) {
       give_up_run("the stream no longer reaches back to this replica");
     } catch (const BadStream& error) {
+      if (applier_->refuses(error)) note_refusal(error);
       give_up_run(error.cause());
+    } catch (const Error& error) {
+      if (!applier_->refuses(error)) throw;
+      return refuse_run(error);
     }
     return false;
   }
@@ -116,6 +156,16 @@ class Follower {
     bookmark_ = run_start_;
     needs_snapshot_ = false;
     problem_.clear();
+  }
+
+  // Nothing of the real log is lost with it, so no snapshot is needed.
+  bool refuse_run(const Error& error) {
+    if (Store* store = applier_->store())
+      require_replica(View(*store));  // It may have been promoted.
+    note_refusal(error);
+    next_part_.reset();
+    is_refused_run_ = true;
+    return true;
   }
 
   void give_up_run(std::string why) {
@@ -145,12 +195,22 @@ class Follower {
   Duration asked_at_{};
   std::string problem_;
   Outage outage_;
+
+  bool is_refused_run_ = false;
+  std::string refusal_;
+  std::uint64_t refused_ = 0;  // Since the last record.
+  Duration recorded_at_{};
+  Duration warned_at_{};
+
+  bool has_started_ = false;
+  std::optional<CacheService> cache_;
+  std::optional<ValueServer> values_;
 };
 
 }  // namespace
 
 void follow(const std::string& directory, const NatsOptions& nats, const FollowOptions& options) {
-  Applier applier(directory, options.cohort, without_secrets(nats.url.value_or("")));
+  Applier applier(directory, options.replica, without_secrets(nats.url.value_or("")));
   catch_stop_signals();
   if (const auto connection = connect_patiently(nats)) {
     Follower(*connection, applier, options).run();

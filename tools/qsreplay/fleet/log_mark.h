@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "tools/qsreplay/fleet/connection.h"
 #include "tools/qsreplay/store/change.h"
+#include "tools/qsreplay/store/crypto.h"
 
 namespace edgeutils::qsreplay {
 
@@ -15,16 +17,26 @@ inline constexpr const char* kLogMarkHeader = "Qsreplay-Log";
 struct LogMark {
   std::string id;
   std::uint64_t part = 0;
-  // How far the finished runs reach, with this message.
+  // Where the finished runs end, including the one that this message may finish.
   Sequence sequence = 0;
   std::string hash;
   Sequence snapshot = 0;  // Of the newest snapshot published.
+  std::string
+      signature{};  // By a signed root, over the rest and the message's place in the stream.
+
+  void sign(const SigningKey& key, std::uint64_t index);
+  [[nodiscard]] bool is_signed_by(const PublicKey& key, std::uint64_t index) const;
 };
 
 [[nodiscard]] std::string format_log_mark(const LogMark& mark);
-[[nodiscard]] LogMark read_log_mark(const Connection& connection, const Message& message);
-// Of the last message; none if the stream is empty.
+[[nodiscard]] std::optional<LogMark> read_log_mark(const Message& message);
+[[noreturn]] void throw_not_a_log(const Connection& connection);
+
+// The newest mark that `accept` takes, given its place in the stream; `accept` gets none for a
+// message that has no mark. The search goes back a few hundred messages, and not before `from`.
+using MarkFilter = std::function<bool(const std::optional<LogMark>&, std::uint64_t index)>;
 [[nodiscard]] std::optional<LogMark> last_log_mark(const Connection& connection,
-                                                   const jsStreamInfo& stream);
+                                                   const jsStreamInfo& stream, std::uint64_t from,
+                                                   const MarkFilter& accept);
 
 }  // namespace edgeutils::qsreplay

@@ -20,10 +20,12 @@ struct NatsOptions {
   std::string tls_cert;
   std::string tls_key;
 
-  // `topic` is log, status, write or snapshot.
+  // qsreplay-stream(5) lists the topics.
   [[nodiscard]] std::string subject(std::string_view topic) const {
     return ("qsreplay." + fleet + ".").append(topic);
   }
+  // Every follower may subscribe below _INBOX, also under permissions that predate this subject.
+  [[nodiscard]] std::string fetch_subject() const { return "_INBOX." + subject("fetch"); }
   [[nodiscard]] std::string stream(std::string_view topic) const {
     return ("qsreplay-" + fleet + "-").append(topic);
   }

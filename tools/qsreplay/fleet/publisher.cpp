@@ -2,42 +2,36 @@
 
 #include <fmt/core.h>
 
+#include "tools/qsreplay/fleet/streams.h"
 #include "tools/qsreplay/store/history.h"
 
 namespace edgeutils::qsreplay {
 
-NatsHandle<jsStreamInfo> Publisher::ensure_stream(std::string_view topic) {
-  if (auto existing = connection_->stream_info(topic)) return existing;
-  const bool is_status = topic == "status";
-  const std::string name = connection_->options().stream(topic);
-  const std::string subject = connection_->options().subject(topic) + (is_status ? ".*" : "");
-  const char* subjects = subject.c_str();
-  jsStreamConfig config;
-  jsStreamConfig_Init(&config);
-  config.Name = name.c_str();
-  config.Subjects = &subjects;
-  config.SubjectsLen = 1;
-  config.Replicas = copies_ == 0 ? 3 : copies_;
-  if (is_status) {
-    config.MaxMsgsPerSubject = 1;
-    config.MaxAge = Duration(std::chrono::hours(24)).count();
-  }
-  jsStreamInfo* made = nullptr;
-  jsErrCode code{};
-  natsStatus status = js_AddStream(&made, connection_->jetstream(), &config, nullptr, &code);
-  if (copies_ == 0 && code == JSStreamReplicasNotSupportedErr) {
-    config.Replicas = 1;
-    status = js_AddStream(&made, connection_->jetstream(), &config, nullptr, &code);
-  }
-  connection_->check(status, fmt::format("make a stream with --replicas {}", config.Replicas),
-                     code);
-  return NatsHandle<jsStreamInfo>(made);
+std::optional<LogMark> Publisher::find_own_mark(const jsStreamInfo& stream) {
+  const Head head = View(*store_).head();
+  const PublicKey key = Signers(View(*store_)).current();
+  std::optional<LogMark> foreign;
+  bool saw_own_database = false;
+  const auto is_own = [&](const std::optional<LogMark>& mark, std::uint64_t index) {
+    if (!mark && !head.is_signed) throw_not_a_log(*connection_);
+    if (!mark) return false;
+    if (mark->id == hex(head.id))
+      saw_own_database = true;
+    else
+      foreign = mark;
+    if (head.is_signed && !mark->is_signed_by(key, index)) return false;
+    own_index_ = index;
+    return true;
+  };
+  auto mark = last_log_mark(*connection_, stream, own_index_, is_own);
+  // At the start, a stream with nothing of ours is more likely another fleet's than a forgery.
+  return mark || saw_own_database || has_synchronised_ ? mark : foreign;
 }
 
 void Publisher::synchronise() {
-  ensure_stream("status");
-  const auto stream = ensure_stream("log");
-  const auto last = last_log_mark(*connection_, *stream);
+  ensure_stream(*connection_, "status", copies_);
+  const auto stream = ensure_stream(*connection_, "log", copies_);
+  const auto last = find_own_mark(*stream);
   const View view(*store_);
   const Head& head = view.head();
   index_ = stream->State.LastSeq;
@@ -58,6 +52,7 @@ void Publisher::synchronise() {
                               mark_.sequence),
                   "is there a second root? Promote only a replica that has followed to the end");
   }
+  has_synchronised_ = true;
 }
 
 bool Publisher::stream_is_as_left() const {
@@ -66,7 +61,9 @@ bool Publisher::stream_is_as_left() const {
          connection_->stream_info("status");
 }
 
-void Publisher::publish_message(std::string_view payload, const LogMark& mark) {
+void Publisher::publish_message(std::string_view payload, LogMark mark,
+                                const std::optional<SigningKey>& key) {
+  if (key) mark.sign(*key, index_ + 1);
   natsMsg* made = nullptr;
   connection_->check(natsMsg_Create(&made, connection_->options().subject("log").c_str(), nullptr,
                                     payload.data(), static_cast<int>(payload.size())),
@@ -78,11 +75,12 @@ void Publisher::publish_message(std::string_view payload, const LogMark& mark) {
   jsErrCode code{};
   const natsStatus status = js_PublishMsg(nullptr, connection_->jetstream(), made, nullptr, &code);
   connection_->check(status, "publish", code);
-  ++index_;
+  own_index_ = ++index_;
   empty_ = false;
 }
 
 void Publisher::publish_run(Exporter exporter, bool is_snapshot) {
+  const auto key = root_key(View(*store_));
   LogMark mark = mark_;
   mark.part = 0;
   do {
@@ -95,31 +93,49 @@ void Publisher::publish_run(Exporter exporter, bool is_snapshot) {
         mark.hash = hex(exporter.position().hash);
         if (is_snapshot) mark.snapshot = mark.sequence;
       }
-      publish_message(payload, mark);
+      publish_message(payload, mark, key);
     }
   } while (exporter.in_transaction());
   mark_ = mark;
 }
 
-void Publisher::publish_snapshot() {
+// Everything, if `index` is 0.
+void Publisher::purge_before(std::uint64_t index) {
   jsOptions options;
   jsOptions_Init(&options);
-  options.Stream.Purge.Sequence = index_ + 1;
-  publish_run(Exporter::from_snapshot(), true);
-  if (options.Stream.Purge.Sequence == 1) return;  // To NATS, "before 1" means everything.
+  options.Stream.Purge.Sequence = index;
   jsErrCode code{};
   const natsStatus status = js_PurgeStream(
       connection_->jetstream(), connection_->options().stream("log").c_str(), &options, &code);
   connection_->check(status, "trim the stream", code);
 }
 
+void Publisher::publish_snapshot() {
+  const std::uint64_t start = index_ + 1;
+  publish_run(Exporter::from_snapshot(), true);
+  if (start > 1) purge_before(start);  // To NATS, "before 1" means everything.
+}
+
+bool Publisher::make_room() {
+  const auto stream = connection_->stream_info("log");
+  if (!stream) return false;
+  const std::pair attempt(View(*store_).head().last.sequence, stream->State.Bytes);
+  if (std::exchange(last_attempt_, attempt) == attempt) return false;
+  const std::size_t size = Exporter::from_snapshot().next(View(*store_)).size();
+  if (size > stream->State.Bytes / 10 * 9) return false;
+  purge_before(0);
+  synchronise();
+  publish_snapshot();
+  return true;
+}
+
 bool Publisher::publish_more() {
-  const Head head = View(*store_).head();
-  const bool lacks_changes = empty_ || mark_.sequence < head.last.sequence;
-  if (lacks_changes && mark_.sequence >= head.base.sequence) {
+  const Sequence oldest = export_start(View(*store_)).position.sequence;
+  const bool lacks_changes = empty_ || mark_.sequence < View(*store_).head().last.sequence;
+  if (lacks_changes && mark_.sequence >= oldest) {
     publish_run(Exporter(mark_.sequence), false);
-  } else if (lacks_changes || mark_.snapshot < head.base.sequence) {
-    publish_snapshot();  // So the stream forgets what the root has compacted.
+  } else if (lacks_changes || mark_.snapshot < oldest) {
+    publish_snapshot();  // The stream forgets what was compacted, or signed by an earlier key.
   } else {
     return false;
   }

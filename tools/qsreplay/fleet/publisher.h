@@ -8,9 +8,10 @@
 
 namespace edgeutils::qsreplay {
 
-// Keeps the fleet's stream level with the root's log. It keeps no state of its own: the last
-// message says where to go on, and each publish names the message it expects to follow, so neither
-// a retry nor a second root can interleave. After any throw, call synchronise() again.
+// Keeps the fleet's stream level with the root's log. The last message says where to go on, and
+// each publish names the message that it expects to follow, so neither a retry nor a second root
+// can interleave. A signed root passes over messages that it did not sign. After any throw, call
+// synchronise() again.
 class Publisher {
  public:
   // `copies` of each stream; 0 means three in a cluster, and otherwise one.
@@ -24,18 +25,25 @@ class Publisher {
   bool publish_more();
   // Replaces all that the stream holds.
   void publish_snapshot();
+  // After QuotaFull: empties the stream and publishes a snapshot, if that takes less room.
+  bool make_room();
 
  private:
-  NatsHandle<jsStreamInfo> ensure_stream(std::string_view topic);
+  [[nodiscard]] std::optional<LogMark> find_own_mark(const jsStreamInfo& stream);
+  void purge_before(std::uint64_t index);
   void publish_run(Exporter exporter, bool is_snapshot);
-  void publish_message(std::string_view payload, const LogMark& mark);
+  void publish_message(std::string_view payload, LogMark mark,
+                       const std::optional<SigningKey>& key);
 
   const Connection* connection_;
   Store* store_;
   unsigned copies_;
   LogMark mark_;
-  std::uint64_t index_ = 0;  // JetStream's sequence of the last message.
+  std::uint64_t index_ = 0;      // JetStream's sequence of the last message.
+  std::uint64_t own_index_ = 0;  // The same for the last message that is known to be ours.
   bool empty_ = true;
+  bool has_synchronised_ = false;
+  std::pair<Sequence, std::uint64_t> last_attempt_;  // What make_room() last measured.
 };
 
 }  // namespace edgeutils::qsreplay

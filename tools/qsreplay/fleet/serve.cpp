@@ -4,8 +4,9 @@
 #include "common/process/stop.h"
 #include "common/time/timestamp.h"
 #include "tools/qsreplay/fleet/daemons.h"
+#include "tools/qsreplay/fleet/fetch.h"
 #include "tools/qsreplay/fleet/publisher.h"
-#include "tools/qsreplay/fleet/remote.h"
+#include "tools/qsreplay/fleet/root_service.h"
 #include "tools/qsreplay/fleet/roster.h"
 #include "tools/qsreplay/store/commit_mark.h"
 
@@ -22,28 +23,42 @@ class Server {
         store_(&store),
         accept_writes_(options.accept_writes),
         publisher_(connection, store, options.replicas),
-        reporter_(connection, options.name),
+        reporter_(connection, options.name, std::nullopt),
         commits_(store.directory()),
         snapshot_requests_(connection.subscribe(connection.options().subject("snapshot"))) {}
 
   void run() {
     while (!stop_requested()) {
       try {
-        publisher_.synchronise();
-        start_answering();
-        publish_while_in_step();
+        publish_within_quota();
+      } catch (const QuotaFull& error) {
+        outage_.endure(error, kStreamCheckInterval);
+        reporter_.tick(*store_, error.cause());
       } catch (const Unavailable& error) {
         outage_.endure(error);
+        reporter_.tick(*store_, error.cause());
       }
     }
     reporter_.say_goodbye(*store_);
   }
 
  private:
-  // Only once the stream is known to be ours, or we would take another root's writes.
+  void publish_within_quota() {
+    publisher_.synchronise();
+    start_answering();
+    try {
+      publish_while_in_step();
+    } catch (const QuotaFull&) {
+      if (!publisher_.make_room()) throw;
+      note("JetStream's quota was full, so a snapshot has replaced the stream's history");
+    }
+  }
+
+  // This waits until the stream is known to be ours, or we would take another root's writes.
   void start_answering() {
-    if (writes_) return;
-    writes_.emplace(*connection_, *store_, accept_writes_);
+    if (requests_) return;
+    requests_.emplace(*connection_, *store_, accept_writes_);
+    values_.emplace(*connection_, *store_);
     note(fmt::format("serving {} on {}", store_->directory(), connection_->name()));
   }
 
@@ -83,7 +98,8 @@ class Server {
   CommitWaiter commits_;
   NatsHandle<natsSubscription> snapshot_requests_;
   std::optional<Duration> snapshot_at_;
-  std::optional<WriteService> writes_;
+  std::optional<RootService> requests_;
+  std::optional<ValueServer> values_;
   Outage outage_;
 };
 
@@ -95,6 +111,7 @@ void serve(const std::string& directory, const NatsOptions& nats, const ServeOpt
     throw Refusal(directory, "this is a replica, and only the root serves",
                   "if the root is lost, run 'qsreplay promote' here first");
   }
+  std::ignore = root_key(View(store));  // Without its key, fail now and not at the first change.
   catch_stop_signals();
   if (const auto connection = connect_patiently(nats)) Server(*connection, store, options).run();
 }

@@ -45,16 +45,20 @@ Conductor::Conductor(RolloutLinks links, Intent intent, RolloutState state)
     : links_(std::move(links)), intent_(std::move(intent)), state_(std::move(state)) {
   state_.conductor = random_id();
   stage_.key = state_.key;
+  stage_.hosts = state_.hosts;
   stage_.began = now_micros();
 }
 
 // A step may be repeated safely, so it outlasts a restart of the root or of NATS.
-Reply Conductor::step(Request::Kind kind, const std::string& message, std::string value) {
-  const Request request{.kind = kind,
-                        .key = state_.key,
-                        .value = std::move(value),
-                        .intent = {intent_.author, shortened(message, kMaxMessageSize)},
-                        .rollout = state_};
+Reply Conductor::step(Request::Kind kind, const std::string& message, std::string value,
+                      bool prune) {
+  const Request request{
+      .kind = kind,
+      .key = state_.key,
+      .value = std::move(value),
+      .intent = {intent_.author, shortened(message, kMaxMessageSize), intent_.guards},
+      .rollout = state_,
+      .prune = prune};
   const Duration deadline = monotonic_clock() + std::max(state_.plan.timeout, kLeastPatience);
   for (Outage outage;; std::this_thread::sleep_for(kArrivalPoll)) {
     try {
@@ -73,11 +77,14 @@ Reply Conductor::step(Request::Kind kind, const std::string& message, std::strin
   }
 }
 
-Sequence Conductor::start(std::string value) {
+Sequence Conductor::start(std::string value, bool prune) {
   check_size("the message", intent_.message.size(), kMaxMessageSize, "--message");
-  state_.digest = hash_of(value);
-  step(Request::Kind::stage, intent_.message, std::move(value));
-  return run(false);
+  const auto kind =
+      state_.directory.empty() ? Request::Kind::stage : Request::Kind::stage_directory;
+  const Reply reply = step(kind, intent_.message, std::move(value), prune);
+  if (reply.summary.empty()) return run(false);
+  note(reply.summary);  // The directory is already what it should be.
+  return reply.sequence;
 }
 
 Sequence Conductor::resume() {
@@ -96,11 +103,18 @@ Sequence Conductor::run(bool repeat_current) {
     if (repeat_current) run_stage();
     while (state_.reached < state_.plan.stages.size()) {
       rest_or_fail({});
+      widen_share();
       ++state_.reached;
       stage_.sequence = step(Request::Kind::advance, intent_.message).sequence;
       run_stage();
     }
-    return step(Request::Kind::finish, intent_.message).sequence;
+    const Sequence sequence = step(Request::Kind::finish, intent_.message).sequence;
+    if (!stage_.tolerated.empty()) {
+      warn({}, fmt::format("the rollout is done, but {} failed: {}",
+                           plural(stage_.tolerated.size(), "host"),
+                           join({stage_.tolerated.begin(), stage_.tolerated.end()}, ", ")));
+    }
+    return sequence;
   } catch (const StageFailure& failure) {
     reason = failure.what();
     if (state_.reached > 0) {
@@ -110,6 +124,29 @@ Sequence Conductor::run(bool repeat_current) {
   const Sequence sequence = withdraw(reason);
   throw Refusal({}, fmt::format("the rollout of {} failed: {}", quote(state_.key), reason),
                 fmt::format("every stage was rolled back at sequence {}", sequence));
+}
+
+void Conductor::widen_share() {
+  const std::string& next = state_.plan.stages[state_.reached];
+  if (!is_share(next)) return;
+  const auto percent = to_unsigned(std::string_view(next).substr(0, next.size() - 1)).value_or(0);
+  const auto added = links_.choose_share(stage_, static_cast<unsigned>(percent));
+  note(fmt::format("{}: adding {}", next, added.empty() ? "no replica" : join(added, ", ")));
+  state_.hosts.insert(state_.hosts.end(), added.begin(), added.end());
+  stage_.hosts = state_.hosts;
+}
+
+// Asks, and leaves out hosts that have failed or are overdue for as long as the plan allows.
+Verdict Conductor::tolerating(const std::function<Verdict()>& ask, bool is_overdue) {
+  for (;;) {
+    Verdict verdict = ask();
+    if (verdict.host.empty() || (verdict.state != Verdict::State::failed && !is_overdue) ||
+        stage_.tolerated.size() >= state_.plan.tolerate) {
+      return verdict;
+    }
+    stage_.tolerated.insert(verdict.host);
+    warn({}, "going on without " + verdict.detail);
+  }
 }
 
 void Conductor::run_stage() try {
@@ -124,7 +161,7 @@ void Conductor::run_stage() try {
   if (!plan.ready.empty()) await([&] { return ask_ready_command(); });
   note(fmt::format("{}: arrived; soaking for {}", cohort, format_duration(plan.soak)));
   soak();
-  // A replica that the value killed during a short soak has not yet been silent for long.
+  // Fresh reports are needed, since a replica that died in a short soak is not yet called silent.
   ask_replicas();
   stage_.heard_since = now_micros();
   await(ask_replicas);
@@ -138,11 +175,12 @@ void Conductor::run_stage() try {
 void Conductor::await(const std::function<Verdict()>& ask) {
   const Duration deadline = monotonic_clock() + state_.plan.timeout;
   for (unsigned round = 1;; ++round) {
-    const Verdict verdict = ask();
+    const bool is_overdue = monotonic_clock() >= deadline;
+    const Verdict verdict = tolerating(ask, is_overdue);
     rest_or_fail({});
     if (verdict.state == Verdict::State::ready) return;
     if (verdict.state == Verdict::State::failed) throw StageFailure(verdict.detail);
-    if (monotonic_clock() >= deadline) {
+    if (is_overdue) {
       throw StageFailure(fmt::format("timed out after {}: {}", format_duration(state_.plan.timeout),
                                      verdict.detail));
     }
@@ -167,7 +205,7 @@ void Conductor::soak() {
     const Duration next = last ? started : std::min(started + plan.interval, end);
     do {
       check_still_ours();
-      const Verdict verdict = links_.arrival(stage_);
+      const Verdict verdict = tolerating([&] { return links_.arrival(stage_); }, false);
       if (verdict.state == Verdict::State::failed) throw StageFailure(verdict.detail);
       rest_or_fail(std::clamp(next - monotonic_clock(), Duration{}, kReportInterval));
     } while (monotonic_clock() < next);
@@ -188,6 +226,7 @@ void Conductor::check_still_ours() {
 
 std::vector<std::pair<std::string, std::string>> Conductor::environment() const {
   return {{"QSREPLAY_COHORT", stage_.cohorts.back()},
+          {"QSREPLAY_HOSTS", join(stage_.hosts, " ")},
           {"QSREPLAY_KEY", state_.key},
           {"QSREPLAY_SEQ", std::to_string(stage_.sequence)}};
 }
@@ -217,7 +256,7 @@ Sequence Conductor::withdraw(const std::string& reason) {
   stage_.sequence = step(Request::Kind::fail, reason).sequence;
   if (state_.reached == 0) return stage_.sequence;
 
-  // So that whoever runs next finds the old value in force, wherever that can be had.
+  // Wait for the old value to return, so that the next command finds it in force.
   stage_.cohorts.assign(state_.plan.stages.begin(), state_.plan.stages.begin() + state_.reached);
   stage_.withdrawn = true;
   stage_.heard_since = 0;

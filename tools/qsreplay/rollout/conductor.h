@@ -9,12 +9,13 @@
 
 namespace edgeutils::qsreplay {
 
-// The world as a rollout meets it.
+// How a conductor reaches the root and the fleet.
 struct RolloutLinks {
   std::function<Reply(const Request&)> root;
   // From the copies' own reports. Piped replicas make none; the plan's ready command speaks for
   // them.
   std::function<Verdict(const Stage&)> arrival;
+  std::function<std::vector<std::string>(const Stage&, unsigned percent)> choose_share;
 };
 
 // Leads one rollout through its stages. Every step is in the log before it has any effect, so a
@@ -24,7 +25,7 @@ class Conductor {
   Conductor(RolloutLinks links, Intent intent, RolloutState state);
 
   // Both return the final sequence, or roll back and throw Refusal.
-  Sequence start(std::string value);
+  Sequence start(std::string value, bool prune);  // For a directory, `value` is its packed files.
   Sequence resume();
   Sequence abort();
 
@@ -33,11 +34,14 @@ class Conductor {
   void run_stage();
   void await(const std::function<Verdict()>& ask);
   void soak();
+  void widen_share();
+  Verdict tolerating(const std::function<Verdict()>& ask, bool is_overdue);
   void check_still_ours();
   [[nodiscard]] Verdict ask_ready_command() const;
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> environment() const;
 
-  Reply step(Request::Kind kind, const std::string& message, std::string value = {});
+  Reply step(Request::Kind kind, const std::string& message, std::string value = {},
+             bool prune = false);
   Sequence withdraw(const std::string& reason);
 
   RolloutLinks links_;

@@ -6,9 +6,12 @@ namespace {
 constexpr unsigned kOpensFlag = 1;
 constexpr unsigned kClosesFlag = 2;
 constexpr unsigned kForcedFlag = 4;
+constexpr unsigned kSignedFlag = 8;
+// A sync is stored as an import with this flag, which readers of format 1 can ignore.
+constexpr unsigned kSyncFlag = 16;
 
 // With LMDB's page header, a full block fills whole pages.
-constexpr std::size_t kBlockTarget = (std::size_t{64} << 10U) - 16;
+constexpr std::size_t kBlockTarget = (std::size_t{64} << 10U) - 16 - sizeof(Signature);
 constexpr std::size_t kLongestTableKey = 510;
 
 struct ChangeHeader {
@@ -20,20 +23,33 @@ struct ChangeHeader {
 
 std::string block_header(const Position& after, std::uint32_t count, unsigned flags,
                          const Provenance& provenance) {
+  const bool is_sync = provenance.action == Action::sync;
+  flags |= (provenance.forced ? kForcedFlag : 0) | (is_sync ? kSyncFlag : 0);
   return Encoder()
       .fixed(Hash{})
       .fixed(after.hash)
       .fixed(after.sequence + 1)
       .fixed(provenance.time)
       .fixed(count)
-      .fixed(static_cast<std::uint8_t>(flags | (provenance.forced ? kForcedFlag : 0)))
-      .fixed(provenance.action)
+      .fixed(static_cast<std::uint8_t>(flags))
+      .fixed(is_sync ? Action::import : provenance.action)
       .string(provenance.author)
       .string(provenance.message)
       .take();
 }
 
+// `bytes` is a block without its signature.
+Digest block_digest(const Hash& database, std::string_view bytes) {
+  return digest_of({"qsreplay block", bytes_of(database), bytes.substr(sizeof(Hash))});
+}
+
 }  // namespace
+
+bool Block::is_signed_by(const PublicKey& key, const Hash& database) const {
+  if (!signature) return false;
+  const Digest digest = block_digest(database, bytes.substr(0, bytes.size() - sizeof(Signature)));
+  return qsreplay::is_signed_by(key, digest, *signature);
+}
 
 std::optional<Block> read_block(std::string_view bytes) {
   if (bytes.size() < sizeof(Hash)) return std::nullopt;
@@ -51,10 +67,14 @@ std::optional<Block> read_block(std::string_view bytes) {
   block.opens = (flags & kOpensFlag) != 0;
   block.closes = (flags & kClosesFlag) != 0;
   block.provenance.forced = (flags & kForcedFlag) != 0;
-  block.provenance.action = in.choice(Action::rollout);
+  block.provenance.action = in.choice(Action::grant);
+  if ((flags & kSyncFlag) != 0) block.provenance.action = Action::sync;
   block.provenance.author = in.string();
   block.provenance.message = in.string();
-  block.changes = in.rest();
+  const std::size_t signature_size = (flags & kSignedFlag) != 0 ? sizeof(Signature) : 0;
+  in.require(in.rest().size() >= signature_size);
+  block.changes = in.bytes(in.rest().size() - signature_size);
+  if (signature_size != 0) block.signature = in.fixed<Signature>();
   return block;
 }
 
@@ -77,8 +97,11 @@ Change read_change(Decoder& in, Sequence sequence) {
   return change;
 }
 
-BlockBuilder::BlockBuilder(const Position& after, const Provenance& provenance)
-    : provenance_(provenance),
+BlockBuilder::BlockBuilder(const Hash& database, const Position& after,
+                           const Provenance& provenance, const SigningKey* key)
+    : database_(database),
+      key_(key),
+      provenance_(provenance),
       end_(after),
       bytes_(block_header(after, 0, 0, provenance)),
       header_size_(bytes_.size()) {}
@@ -96,8 +119,10 @@ Sequence BlockBuilder::add(const Change& change) {
 }
 
 std::string_view BlockBuilder::seal(bool closes) {
-  const unsigned flags = (opens_ ? kOpensFlag : 0) | (closes ? kClosesFlag : 0);
+  const unsigned flags =
+      (opens_ ? kOpensFlag : 0) | (closes ? kClosesFlag : 0) | (key_ != nullptr ? kSignedFlag : 0);
   bytes_.replace(0, header_size_, block_header(end_, count_, flags, provenance_));
+  if (key_ != nullptr) bytes_ += bytes_of(key_->sign(block_digest(database_, bytes_)));
   const Hash hash = hash_of(std::string_view(bytes_).substr(sizeof(Hash)));
   bytes_.replace(0, sizeof(Hash), bytes_of(hash));
   end_ = {end_.sequence + count_, hash, provenance_.time};

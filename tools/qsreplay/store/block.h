@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tools/qsreplay/store/change.h"
+#include "tools/qsreplay/store/crypto.h"
 #include "tools/qsreplay/store/encoding.h"
 
 namespace edgeutils::qsreplay {
@@ -21,8 +22,11 @@ struct Block {
   bool closes = false;  // The last.
   Provenance provenance;
   std::string_view changes;
+  std::optional<Signature> signature;
 
   [[nodiscard]] Position end() const { return {last, hash, provenance.time}; }
+
+  [[nodiscard]] bool is_signed_by(const PublicKey& key, const Hash& database) const;
 
   template <typename Visit>
   void for_each(Visit visit) const;
@@ -44,7 +48,9 @@ void Block::for_each(Visit visit) const {
 // Cuts one transaction into blocks.
 class BlockBuilder {
  public:
-  BlockBuilder(const Position& after, const Provenance& provenance);
+  // Each block is signed with `key`, unless that is null.
+  BlockBuilder(const Hash& database, const Position& after, const Provenance& provenance,
+               const SigningKey* key);
 
   [[nodiscard]] bool has_room_for(const Change& change) const;
   Sequence add(const Change& change);
@@ -53,6 +59,8 @@ class BlockBuilder {
   [[nodiscard]] const Position& end() const { return end_; }  // Of the last sealed block.
 
  private:
+  Hash database_;
+  const SigningKey* key_;
   Provenance provenance_;
   Position end_;
   std::string bytes_;

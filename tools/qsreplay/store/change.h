@@ -25,7 +25,7 @@ enum class Table : std::uint8_t {
   rollouts,
   protections,
   failures,
-  // The log does not change these, and they differ from copy to copy.
+  // The tables from here on are local: the log does not change them.
   log,
   base,
   meta,
@@ -40,10 +40,28 @@ inline constexpr std::array kTableNames{"data", "staged", "rollouts", "protectio
   return kTableNames.at(static_cast<std::size_t>(table));
 }
 
+// Beside protected prefixes, the protections table holds who signs the log and who may write.
+// Those records start with a byte that no user's key can have.
+inline constexpr std::string_view kTrustRecords = "\1";
+inline constexpr std::string_view kSignersRecord = "\1signers";
+inline constexpr std::string_view kKeyChangeRecord = "\1snapshot";
+inline constexpr std::string_view kGrantRecords = "\1grant/";
+
 // The command behind a transaction.
-enum class Action : std::uint8_t { put, del, import, rollback, protect, rollout };
+enum class Action : std::uint8_t {
+  put,
+  del,
+  import,
+  rollback,
+  protect,
+  rollout,
+  sign,
+  grant,
+  sync
+};
 [[nodiscard]] inline const char* name_of(Action action) {
-  constexpr std::array kNames{"put", "del", "import", "rollback", "protect", "rollout"};
+  constexpr std::array kNames{"put",     "del",  "import", "rollback", "protect",
+                              "rollout", "sign", "grant",  "sync"};
   return kNames.at(static_cast<std::size_t>(action));
 }
 

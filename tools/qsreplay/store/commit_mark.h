@@ -8,9 +8,9 @@
 
 namespace edgeutils::qsreplay {
 
-// The file `last-commit`, rewritten after each commit. Writing it wakes whoever waits for a change.
-// It also shows a store that has gone back in time, as LMDB's does, without a word, when one bit
-// of its newest meta page flips. It may lag the store but never leads it, so it is not synced.
+// The file `last-commit` is rewritten after each commit, which wakes whoever waits for a change.
+// It also reveals a store that has gone back in time: LMDB silently opens its previous state when
+// a bit of its newest meta page flips. The file may safely lag the store, so it is not synced.
 void write_commit_mark(const std::string& directory, const Hash& id, Sequence sequence);
 [[nodiscard]] std::optional<Sequence> read_commit_mark(const std::string& directory,
                                                        const Hash& id);

@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "common/base/error.h"
-
 namespace edgeutils::qsreplay {
 
 void Decoder::fail() const {
-  throw Error({}, fmt::format("cannot decode {}", what_),
-              "it is damaged, or a newer qsreplay wrote it");
+  throw Undecodable({}, fmt::format("cannot decode {}", what_),
+                    "it is damaged, or a newer qsreplay wrote it");
 }
 
 }  // namespace edgeutils::qsreplay

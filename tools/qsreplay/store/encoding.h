@@ -6,6 +6,9 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "common/base/error.h"
 
 namespace edgeutils::qsreplay {
 
@@ -23,6 +26,12 @@ template <typename T>
   return {static_cast<const char*>(static_cast<const void*>(&value)), sizeof value};
 }
 
+// The bytes are damaged, or of a newer format.
+class Undecodable : public Error {
+ public:
+  using Error::Error;
+};
+
 // Builds a record: numbers as they lie in memory, strings after a 32-bit length.
 class Encoder {
  public:
@@ -36,13 +45,18 @@ class Encoder {
     bytes_ += text;
     return *this;
   }
+  Encoder& strings(const std::vector<std::string>& texts) {
+    fixed(static_cast<std::uint32_t>(texts.size()));
+    for (const std::string& text : texts) string(text);
+    return *this;
+  }
   [[nodiscard]] std::string take() { return std::move(bytes_); }
 
  private:
   std::string bytes_;
 };
 
-// Reads what Encoder wrote. Throws Error, naming `what`, instead of reading past the end.
+// Reads what Encoder wrote. Throws Undecodable, naming `what`, instead of reading past the end.
 class Decoder {
  public:
   Decoder(std::string_view bytes, const char* what) : rest_(bytes), what_(what) {}
@@ -66,6 +80,11 @@ class Decoder {
   }
   [[nodiscard]] bool flag() { return choice(true); }
   [[nodiscard]] std::string_view string() { return bytes(fixed<std::uint32_t>()); }
+  [[nodiscard]] std::vector<std::string> strings() {
+    std::vector<std::string> texts;
+    for (auto left = fixed<std::uint32_t>(); left > 0; --left) texts.emplace_back(string());
+    return texts;
+  }
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
   void require(bool condition) const {

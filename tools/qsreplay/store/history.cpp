@@ -5,6 +5,42 @@
 #include "tools/qsreplay/store/clock.h"
 
 namespace edgeutils::qsreplay {
+namespace {
+
+// Times never fall along the log, so one write under a wrong clock dates all later ones too.
+Sequence require_plausible_time(const View& view, Sequence found) {
+  constexpr Micros kClockSkew = 300'000'000;
+  if (found == view.head().last.sequence) return found;
+  const Micros next = view.block_at(found + 1).provenance.time;
+  if (next <= now_micros() + kClockSkew) return found;
+  throw Error(view.directory(),
+              fmt::format("sequence {} is dated {}, in the future, so a time cannot name a moment",
+                          found + 1, format_micros(next)),
+              "a clock is or was wrong; give a sequence from 'qsreplay log'");
+}
+
+// The last change to each key of `table` up to `at`, in key order. Deletions are among them.
+void scan_past(const View& view, Table table, Sequence at,
+               const std::function<void(const Change&)>& visit) {
+  std::map<std::string_view, Change> logged;
+  view.scan_log(view.head().base.sequence, [&](const Block& block) {
+    if (block.last > at) return false;
+    block.for_each([&](const Change& change) {
+      if (change.table == table) logged[change.key] = change;
+    });
+    return true;
+  });
+  auto next = logged.begin();
+  view.scan(Table::base, base_key(table, ""), [&](const Entry& entry) {
+    const std::string_view key = entry.key.substr(1);
+    for (; next != logged.end() && next->first < key; ++next) visit(next->second);
+    if (next == logged.end() || next->first != key)
+      visit({table, key, entry.value, entry.sequence});
+  });
+  for (; next != logged.end(); ++next) visit(next->second);
+}
+
+}  // namespace
 
 Sequence sequence_at(const View& view, Micros time) {
   Sequence low = view.head().base.sequence;
@@ -29,7 +65,7 @@ Sequence resolve(const View& view, const Moment& moment) {
                             head.base.sequence, format_micros(head.base.time)),
                 "choose a later moment, or ask a copy that keeps more history");
   }
-  if (moment.is_time) return sequence_at(view, moment.number);
+  if (moment.is_time) return require_plausible_time(view, sequence_at(view, moment.number));
   if (sequence > head.last.sequence) {
     throw Error(
         view.directory(),
@@ -99,7 +135,34 @@ void recall(const View& view, Sequence at, KeyStates& keys) {
   keys.merge(found);
 }
 
-Sequence compact(Store& store, Micros cutoff) {
+std::uint64_t write_snapshot(const View& view, Sequence at,
+                             const std::function<void(std::string_view)>& write) {
+  constexpr std::size_t kPiece = std::size_t{60} << 10U;
+  std::string piece;
+  std::uint64_t count = 0;
+  const auto add = [&](const Change& change) {
+    if (!change.value) return;
+    piece += bytes_of(change.sequence);
+    append_change(piece, change);
+    ++count;
+    if (piece.size() < kPiece) return;
+    write(piece);
+    piece.clear();
+  };
+  for (const Table table : kReplicatedTables) {
+    if (at == view.head().last.sequence) {
+      view.scan(table, "", [&](const Entry& entry) {
+        add({table, entry.key, entry.value, entry.sequence});
+      });
+    } else {
+      scan_past(view, table, at, add);
+    }
+  }
+  if (!piece.empty()) write(piece);
+  return count;
+}
+
+Sequence compact(Store& store, Micros cutoff, const std::function<void(Update&)>& also) {
   Update update(store);
   const Sequence start = update.head().base.sequence;
   Position end = update.head().base;
@@ -117,6 +180,7 @@ Sequence compact(Store& store, Micros cutoff) {
   if (folded.empty()) return 0;
   for (const Sequence last : folded) update.erase_block(last);
   update.edit_head().base = end;
+  if (also) also(update);
   update.commit();
   return end.sequence - start;
 }

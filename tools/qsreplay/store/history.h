@@ -32,7 +32,13 @@ using KeyStates = std::map<std::string_view, std::optional<Entry>>;
 // Fills in what each key held at `at`, in one pass backwards over the log.
 void recall(const View& view, Sequence at, KeyStates& keys);
 
+// The replicated tables as they were at `at`, in the encoding of a snapshot and in pieces of about
+// 60 KiB. Returns the number of entries.
+std::uint64_t write_snapshot(const View& view, Sequence at,
+                             const std::function<void(std::string_view)>& write);
+
 // Folds the transactions older than `cutoff` into the base. Returns how many changes they held.
-Sequence compact(Store& store, Micros cutoff);
+// If there were any, `also` may write more in the same update.
+Sequence compact(Store& store, Micros cutoff, const std::function<void(Update&)>& also = {});
 
 }  // namespace edgeutils::qsreplay

@@ -38,6 +38,17 @@ void check_size(std::string_view what, std::size_t size, std::size_t limit, cons
               fmt::format("the limit is {} bytes", format_integer(limit)));
 }
 
+bool is_kept(const std::vector<std::string>& only, std::string_view key) {
+  return only.empty() || std::any_of(only.begin(), only.end(),
+                                     [&](const auto& kept) { return key.starts_with(kept); });
+}
+
+bool keeps_any(const std::vector<std::string>& only, std::string_view prefix) {
+  return is_kept(only, prefix) || std::any_of(only.begin(), only.end(), [&](const auto& kept) {
+           return kept.starts_with(prefix);
+         });
+}
+
 void check_name(std::string_view name, const Location& where) {
   constexpr std::size_t kLongestName = 64;
   const auto allowed = [](char c) { return is_alnum(c) || c == '-' || c == '_'; };

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/error.h"
 
@@ -20,6 +22,11 @@ void check_size(std::string_view what, std::size_t size, std::size_t limit, cons
 [[nodiscard]] inline bool selects(std::string_view wanted, std::string_view key) {
   return selects_many(wanted) ? key.starts_with(wanted) : key == wanted;
 }
+
+// Whether a replica made with --only for these prefixes keeps `key`. With no prefix it keeps all.
+[[nodiscard]] bool is_kept(const std::vector<std::string>& only, std::string_view key);
+// Whether it keeps any key that starts with `prefix`.
+[[nodiscard]] bool keeps_any(const std::vector<std::string>& only, std::string_view prefix);
 
 // For cohorts and streams.
 void check_name(std::string_view name, const Location& where);

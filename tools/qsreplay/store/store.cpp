@@ -53,20 +53,29 @@ bool Store::exists(const std::string& directory) {
   return Txn(environment, Access::read).has_tables();
 }
 
-bool Store::create(const std::string& directory, const Hash& id, Role role,
-                   const std::string& cohort) {
+bool Store::create(const std::string& directory, const Hash& id, Role role, Head settings) {
   if (!make_directories(directory, 0777)) {
     throw Error(directory, errno_text(errno), "choose a directory that you can create");
   }
   Environment environment(directory, Access::write);
-  const Position start{0, id, 0};
-  Update update(environment, Head{id, start, start, role, cohort});
+  settings.id = id;
+  settings.last = settings.base = {0, id, 0};
+  settings.role = role;
+  Update update(environment, settings);
   if (update.txn_.has_tables()) return false;
   update.txn_.open_tables(true);
   write_commit_mark(directory, id, 0);  // Waiters need the file from the moment the store exists.
   update.commit();
   sync_directory(directory);
   return true;
+}
+
+void require_full_copy(const View& view, std::string_view action) {
+  if (!view.head().is_partial()) return;
+  throw Refusal(view.directory(),
+                fmt::format("this replica was made with {}, so it cannot {}",
+                            view.head().cache_size != 0 ? "--cache" : "--only", action),
+                "use the root or a full replica");
 }
 
 std::string base_key(Table table, std::string_view key) {

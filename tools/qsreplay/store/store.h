@@ -4,13 +4,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tools/qsreplay/store/block.h"
 #include "tools/qsreplay/store/lmdb.h"
 
 namespace edgeutils::qsreplay {
 
-inline constexpr std::uint32_t kStoreFormat = 1;
+inline constexpr std::uint32_t kNewestStoreFormat = 2;
 
 enum class Role : std::uint8_t { root, replica };
 [[nodiscard]] inline const char* name_of(Role role) {
@@ -18,12 +19,23 @@ enum class Role : std::uint8_t { root, replica };
 }
 
 // Invariant: the base table, with the log replayed over it, equals the replicated tables.
+// A partial replica is the exception: it keeps neither, and its base is its last position.
 struct Head {
   Hash id{};
   Position last;
   Position base;  // History starts after this. At sequence 0 the hash is the id.
   Role role = Role::root;
-  std::string cohort;
+  std::string cohort{};
+
+  // A store that uses any of these has format 2.
+  bool is_signed = false;
+  std::string key_path{};            // Where the root finds its signing key.
+  std::vector<PublicKey> trusted{};  // With none, a replica checks no signature.
+  std::vector<std::string> only{};   // The prefixes that a replica keeps; none means all.
+  std::uint64_t cache_size = 0;      // If not 0, the data table holds digests in place of values.
+
+  bool operator==(const Head&) const = default;
+  [[nodiscard]] bool is_partial() const { return !only.empty() || cache_size != 0; }
 };
 
 // A record of any table but the log, whose checksum has been checked.
@@ -39,8 +51,7 @@ class Store {
   Store(const std::string& directory, Access access);  // Throws if there is no store.
   [[nodiscard]] static bool exists(const std::string& directory);
   // Returns false, and changes nothing, if there is a store already.
-  static bool create(const std::string& directory, const Hash& id, Role role,
-                     const std::string& cohort = {});
+  static bool create(const std::string& directory, const Hash& id, Role role, Head settings = {});
 
   [[nodiscard]] const std::string& directory() const { return environment_.directory(); }
 
@@ -69,7 +80,7 @@ class View {
   // Each block that holds a change after `after`, oldest first, until `visit` returns false.
   void scan_log(Sequence after, const std::function<bool(const Block&)>& visit) const;
 
-  // For those who must go on past a damaged record.
+  // Unchecked records, for callers that must go on past a damaged one.
   [[nodiscard]] Cursor raw(Table table) const { return {txn_, table}; }
   [[nodiscard]] Entry checked(Table table, const Record& record) const;
 
@@ -109,6 +120,9 @@ class Update : public View {
   friend class Store;
   Update(Environment& environment, const Head& fresh) : View(environment, Access::write, fresh) {}
 };
+
+// Throws if the copy is partial. `action` completes "so it cannot".
+void require_full_copy(const View& view, std::string_view action);
 
 // Where the base table keeps a replicated table's key.
 [[nodiscard]] std::string base_key(Table table, std::string_view key);

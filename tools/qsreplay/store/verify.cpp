@@ -17,7 +17,7 @@ class Verifier {
   explicit Verifier(const View& view) : view_(&view) {}
 
   std::vector<std::string> run() {
-    const bool replayed = attempt([&] { replay(); });
+    const bool replayed = !view_->head().is_partial() && attempt([&] { replay(); });
     for (const Table table : kReplicatedTables) attempt([&] { check_table(table, replayed); });
     for (const Table table : {Table::meta, Table::overrides, Table::hooks}) {
       attempt([&] { check_table(table, false); });

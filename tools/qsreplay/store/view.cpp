@@ -27,6 +27,19 @@ std::string log_key(Sequence last) { return std::string(bytes_of(__builtin_bswap
   throw Damage(directory, fmt::format("the {} table is out of order", name_of(table)));
 }
 
+// In the oldest format that can hold it, so that older programs can still open the store.
+std::string encode_head(const Head& head) {
+  const bool needs_format_2 = head.is_signed || !head.trusted.empty() || head.is_partial();
+  Encoder out;
+  out.fixed(std::uint32_t{needs_format_2 ? 2U : 1U}).fixed(head.id).fixed(head.last);
+  out.fixed(head.base).fixed(head.role).string(head.cohort);
+  if (!needs_format_2) return out.take();
+  out.fixed(head.is_signed).string(head.key_path);
+  out.fixed(static_cast<std::uint32_t>(head.trusted.size()));
+  for (const PublicKey& key : head.trusted) out.fixed(key);
+  return out.strings(head.only).fixed(head.cache_size).take();
+}
+
 }  // namespace
 
 View::View(Environment& environment, Access access, std::optional<Head> fresh)
@@ -38,14 +51,24 @@ Head View::read_head() const {
   const auto entry = find(Table::meta, kHeadKey);
   if (!entry) throw Damage(directory(), "the store's head record is missing");
   Decoder in(entry->value, "the store's head record");
-  if (const auto format = in.fixed<std::uint32_t>(); format != kStoreFormat) {
-    throw Error(
-        directory(),
-        fmt::format("the store has format {}; this qsreplay reads format {}", format, kStoreFormat),
-        "use a newer qsreplay");
+  const auto format = in.fixed<std::uint32_t>();
+  if (format == 0 || format > kNewestStoreFormat) {
+    throw Error(directory(),
+                fmt::format("the store has format {}; this qsreplay reads formats 1 and {}", format,
+                            kNewestStoreFormat),
+                "use a newer qsreplay");
   }
-  return {in.fixed<Hash>(), in.fixed<Position>(), in.fixed<Position>(), in.choice(Role::replica),
-          std::string(in.string())};
+  Head head{in.fixed<Hash>(), in.fixed<Position>(), in.fixed<Position>(), in.choice(Role::replica),
+            std::string(in.string())};
+  if (format == 1) return head;
+  head.is_signed = in.flag();
+  head.key_path = in.string();
+  for (auto left = in.fixed<std::uint32_t>(); left > 0; --left) {
+    head.trusted.push_back(in.fixed<PublicKey>());
+  }
+  head.only = in.strings();
+  head.cache_size = in.fixed<std::uint64_t>();
+  return head;
 }
 
 Cursor& View::cursor(Table table) const {
@@ -62,7 +85,7 @@ Entry View::checked(Table table, const Record& record) const {
                  fmt::format("'{}' in the {} table is corrupt: its checksum does not match",
                              printable(record.key.substr(0, kMaxKeySize)), name_of(table)));
   }
-  // Every view reads the head and many read nothing else; the commit mark guards that.
+  // Many views read only the head, so it is spared this cost. The commit mark guards it instead.
   if (table != Table::meta && txn_.is_outdated(record)) {
     throw Damage(
         directory(),
@@ -75,8 +98,8 @@ std::optional<Entry> View::find(Table table, std::string_view key) const {
   Cursor& records = cursor(table);
   const auto after = records.seek(key);
   if (after && after->key == key) return checked(table, *after);
-  // What misled the search, if anything did, lies next to where it ended: a damaged key, or a
-  // sound one in the wrong place.
+  // Damage can make a search miss a key that is there. A damaged or misplaced key would then lie
+  // next to where the search ended, so the neighbours are checked.
   const auto before = after ? records.previous() : records.last();
   bool in_order = !after || key < checked(table, *after).key;
   if (before) {
@@ -152,6 +175,7 @@ void Update::clear(Table table) {
 }
 
 void Update::perform(const Change& change) {
+  if (change.table == Table::protections && change.key == kSignersRecord) head_.is_signed = true;
   if (change.value) {
     set(change.table, {change.key, *change.value, change.sequence});
   } else {
@@ -167,9 +191,7 @@ void Update::append_block(std::string_view bytes, const Position& end) {
 void Update::erase_block(Sequence last) { erase(Table::log, log_key(last)); }
 
 void Update::commit() {
-  Encoder record;
-  record.fixed(kStoreFormat).fixed(head_.id).fixed(head_.last).fixed(head_.base);
-  set(Table::meta, {kHeadKey, record.fixed(head_.role).string(head_.cohort).take(), 0});
+  set(Table::meta, {kHeadKey, encode_head(head_), 0});
   cursors_ = {};
   txn_.commit();
   write_commit_mark(directory(), head_.id, head_.last.sequence);

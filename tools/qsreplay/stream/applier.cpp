@@ -2,131 +2,59 @@
 
 #include <fmt/core.h>
 
-#include "tools/qsreplay/store/history.h"
+#include <algorithm>
 
 namespace edgeutils::qsreplay {
 namespace {
 
-struct StreamStart {
-  Hash id;
-  Position position;
-};
-
-StreamStart read_start(const Frame& frame) {
-  Decoder in(frame.payload, "the start of a log stream");
-  return {in.fixed<Hash>(), in.fixed<Position>()};
+std::vector<std::string> sorted_prefixes(std::vector<std::string> prefixes) {
+  std::ranges::sort(prefixes);
+  prefixes.erase(std::unique(prefixes.begin(), prefixes.end()), prefixes.end());
+  return prefixes;
 }
 
-template <typename Visit>
-void for_each_snapshot_entry(const Frame& frame, Visit visit) {
-  for (Decoder in(frame.payload, "a snapshot"); !in.rest().empty();) {
-    const auto sequence = in.fixed<Sequence>();
-    visit(read_change(in, sequence));
-  }
+// Returns whether anything changed.
+bool amend_head(Head& head, const ReplicaSettings& settings) {
+  const Head before = head;
+  head.cohort = settings.cohort.value_or(head.cohort);
+  if (!settings.trusted.empty()) head.trusted = settings.trusted;
+  if (!settings.only.empty()) head.only = sorted_prefixes(settings.only);
+  head.cache_size = settings.cache_size.value_or(head.cache_size);
+  return head != before;
 }
-
-[[noreturn]] void throw_gap(const std::string& directory, Sequence have, Sequence offered) {
-  throw Gap(directory,
-            fmt::format("there is a gap: the replica ends at sequence {}, and the stream starts "
-                        "after {}",
-                        have, offered),
-            fmt::format("use 'qsreplay export --after {}'", have));
-}
-
-void require_replica(const View& view) {
-  if (view.head().role == Role::replica) return;
-  throw Refusal(view.directory(), "this is a root, which applies no log but its own",
-                "give a replica's directory, or a new one");
-}
-
-// Checked frames, played into one update.
-class Replay {
- public:
-  explicit Replay(Update& update) : update_(&update) { require_replica(update); }
-
-  void play(const Frame& frame) {
-    if (frame.kind == FrameKind::block) {
-      if (const auto block = read_block(frame.payload)) play_block(*block);
-    } else if (frame.kind == FrameKind::entries) {
-      if (restoring_) restore(frame);
-    } else if (frame.kind != FrameKind::snapshot_end) {
-      play_start(read_start(frame), frame.kind == FrameKind::snapshot);
-    }
-  }
-
- private:
-  void require_same_history(Sequence sequence, const Hash& hash) const {
-    if (sequence < update_->head().base.sequence || hash_at(*update_, sequence) == hash) return;
-    throw Refusal(
-        update_->directory(),
-        fmt::format("the histories have diverged: the hashes differ at sequence {}", sequence),
-        "two roots have taken writes; keep one, and rebuild the other's replicas from it");
-  }
-
-  void play_start(const StreamStart& start, bool snapshot) {
-    Head& head = update_->edit_head();
-    if (start.id != head.id) {
-      throw Refusal(update_->directory(),
-                    fmt::format("this log belongs to another database: {}, not {}", hex(start.id),
-                                hex(head.id)),
-                    "check the source, or apply it to a new directory");
-    }
-    restoring_ = false;
-    if (start.position.sequence <= head.last.sequence) {
-      require_same_history(start.position.sequence, start.position.hash);
-      return;
-    }
-    if (!snapshot) throw_gap(update_->directory(), head.last.sequence, start.position.sequence);
-    for (const Table table : kReplicatedTables) update_->clear(table);
-    update_->clear(Table::log);
-    update_->clear(Table::base);
-    head.last = head.base = start.position;
-    restoring_ = true;
-  }
-
-  void restore(const Frame& frame) {
-    for_each_snapshot_entry(frame, [&](const Change& change) {
-      update_->perform(change);
-      update_->perform(
-          {Table::base, base_key(change.table, change.key), change.value, change.sequence});
-    });
-  }
-
-  void play_block(const Block& block) {
-    const Sequence have = update_->head().last.sequence;
-    if (block.last <= have) {
-      require_same_history(block.last, block.hash);
-      return;
-    }
-    if (block.first > have + 1) throw_gap(update_->directory(), have, block.first - 1);
-    require_same_history(have, block.previous);
-    block.for_each([&](const Change& change) { update_->perform(change); });
-    update_->append_block(block.bytes, block.end());
-  }
-
-  Update* update_;
-  bool restoring_ = false;
-};
 
 }  // namespace
 
-Applier::Applier(std::string directory, std::optional<std::string> cohort, std::string stream_name)
-    : directory_(std::move(directory)),
-      cohort_(std::move(cohort)),
-      frames_(std::move(stream_name)) {
-  if (!Store::exists(directory_)) return;
-  Store& store = store_.emplace(directory_, Access::write);
-  Update update(store);
-  require_replica(update);
-  if (!cohort_ || *cohort_ == update.head().cohort) return;
-  update.edit_head().cohort = *cohort_;
-  update.commit();
+Applier::Applier(std::string directory, const ReplicaSettings& settings,
+                 const std::string& stream_name)
+    : directory_(std::move(directory)), frames_(stream_name) {
+  if (Store::exists(directory_)) {
+    Update update(store_.emplace(directory_, Access::write));
+    require_replica(update);
+    const Head before = update.head();
+    const bool changed = amend_head(update.edit_head(), settings);
+    settings_ = update.head();
+    if (settings_.only != before.only || (settings_.cache_size == 0) != (before.cache_size == 0)) {
+      throw Refusal(directory_, "this replica was not made with that --only or --cache",
+                    "what a replica keeps cannot change; make another in a new directory");
+    }
+    if (changed) update.commit();
+  } else {
+    amend_head(settings_, settings);
+  }
+  if (!settings_.trusted.empty()) check_.emplace(settings_.trusted, stream_name);
 }
 
 void Applier::feed(std::string_view bytes) {
   while (!bytes.empty()) {
     if (auto frame = frames_.take(bytes)) accept(std::move(*frame));
   }
+}
+
+bool Applier::refuses(const Error& error) const {
+  return check_ &&
+         (error.status() == Exit::finding || dynamic_cast<const BadStream*>(&error) != nullptr ||
+          dynamic_cast<const Undecodable*>(&error) != nullptr);
 }
 
 void Applier::restart() {
@@ -138,18 +66,51 @@ void Applier::require(Expect state) const {
   if (expect_ != state) throw frames_.damaged("a frame is out of place");
 }
 
-void Applier::accept_start(const Frame& frame) {
+bool Applier::replica_has_passed(Sequence sequence, const Hash& hash) {
+  return store_ && has_passed(View(*store_), id_, sequence, hash);
+}
+
+void Applier::require_continuation_here() {
+  if (store_) return require_continuation(View(*store_), {id_, position_});
+  if (position_.sequence != 0) throw Gap(directory_, 0, position_.sequence);
+}
+
+bool Applier::accept_start(const Frame& frame) {
   require(Expect::start);
   const StreamStart start = read_start(frame);
-  // A stream that does not continue the last may be refused, which must not cost that one.
-  if (start.id != id_ || start.position != position_) commit();
+  const bool is_snapshot = frame.kind == FrameKind::snapshot;
+  // The store may refuse a stream that does not continue the last one, so that one is saved first.
+  if (is_snapshot || start.id != id_ || start.position != position_) commit();
   id_ = start.id;
   position_ = start.position;
   entries_ = 0;
-  expect_ = frame.kind == FrameKind::snapshot ? Expect::more_entries : Expect::transaction;
+  expect_ = is_snapshot ? Expect::more_entries : Expect::transaction;
+  if (!check_) return true;
+
+  if (waiting_.empty()) {
+    std::optional<View> view;
+    check_->start_from(store_ ? &view.emplace(*store_) : nullptr);
+  }
+  skipping_snapshot_ = is_snapshot && replica_has_passed(position_.sequence, position_.hash);
+  // An origin has no signature. The first good block after it stands for it.
+  if (!is_snapshot || skipping_snapshot_) return false;
+  check_->start_snapshot(id_, position_, start.seal);
+  return true;
 }
 
-void Applier::accept_block(const Frame& frame) {
+// A signed block may still be out of order. That is found now, so that it cannot spoil a batch.
+bool Applier::admit_signed(const Block& block) {
+  const bool opens_batch = waiting_.empty();
+  if (opens_batch && replica_has_passed(block.last, block.hash)) return false;
+  if (check_) check_->check_block(id_, block);
+  if (opens_batch) {
+    require_continuation_here();
+    hold({FrameKind::origin, Encoder().fixed(id_).fixed(position_).take()});
+  }
+  return true;
+}
+
+bool Applier::accept_block(const Frame& frame) {
   const auto block = read_block(frame.payload);
   if (!block) throw frames_.damaged("a block does not match its hash");
   if (block->first != position_.sequence + 1 || block->previous != position_.hash) {
@@ -157,22 +118,47 @@ void Applier::accept_block(const Frame& frame) {
         fmt::format("the hash chain breaks after sequence {}", position_.sequence));
   }
   require(block->opens ? Expect::transaction : Expect::more_blocks);
+  const bool is_wanted = !check_ || admit_signed(*block);
   position_ = block->end();
   expect_ = block->closes ? Expect::transaction : Expect::more_blocks;
+  return is_wanted;
 }
 
-void Applier::accept_entries(const Frame& frame) {
+bool Applier::accept_entries(const Frame& frame) {
   require(Expect::more_entries);
+  const bool is_checked = !skipping_snapshot_;
   if (frame.kind == FrameKind::entries) {
     for_each_snapshot_entry(frame, [&](const Change&) { ++entries_; });
-    return;
+    if (check_ && is_checked) check_->add_entries(frame.payload);
+    return is_checked;
   }
   if (frame.payload != bytes_of(entries_)) throw frames_.damaged("part of a snapshot is missing");
+  if (check_ && is_checked) check_->finish_snapshot();
   expect_ = Expect::transaction;
+  return is_checked;
+}
+
+void Applier::hold(Frame frame) {
+  bytes_waiting_ += frame.payload.size();
+  waiting_.push_back(std::move(frame));
+}
+
+void Applier::finish() {
+  if (!check_) return;
+  require_continuation_here();
+  if (!store_) check_->refuse("the stream holds nothing that is signed");
+  const Sequence have = View(*store_).head().last.sequence;
+  if (skipping_snapshot_ && position_.sequence < have) {
+    check_->refuse(
+        fmt::format("this is an old snapshot: the stream ends at sequence {}, and the "
+                    "replica has {}",
+                    position_.sequence, have));
+  }
 }
 
 void Applier::accept(Frame frame) {
   ended_ = false;
+  bool is_wanted = false;
   switch (frame.kind) {
     case FrameKind::preamble:
       for (; waiting_.size() > whole_; waiting_.pop_back()) {
@@ -186,14 +172,13 @@ void Applier::accept(Frame frame) {
       ended_ = true;
       return;
     case FrameKind::origin:
-    case FrameKind::snapshot: accept_start(frame); break;
-    case FrameKind::block: accept_block(frame); break;
+    case FrameKind::snapshot: is_wanted = accept_start(frame); break;
+    case FrameKind::block: is_wanted = accept_block(frame); break;
     case FrameKind::entries:
-    case FrameKind::snapshot_end: accept_entries(frame); break;
+    case FrameKind::snapshot_end: is_wanted = accept_entries(frame); break;
     default: throw frames_.damaged("a frame is of an unknown kind");
   }
-  bytes_waiting_ += frame.payload.size();
-  waiting_.push_back(std::move(frame));
+  if (is_wanted) hold(std::move(frame));
   if (expect_ == Expect::transaction) whole_ = waiting_.size();
 }
 
@@ -202,15 +187,15 @@ Store& Applier::open_or_create(const Frame& first) {
   const StreamStart start = read_start(first);
   if (first.kind == FrameKind::origin && start.position.sequence != 0 &&
       !Store::exists(directory_)) {
-    throw_gap(directory_, 0, start.position.sequence);
+    throw Gap(directory_, 0, start.position.sequence);
   }
-  Store::create(directory_, start.id, Role::replica, cohort_.value_or(""));
+  Store::create(directory_, start.id, Role::replica, settings_);
   return store_.emplace(directory_, Access::write);
 }
 
 void Applier::commit(const std::function<void(Update&)>& also) {
   if (whole_ == 0) return;
-  // Taken out first: what the store refuses must not be offered to it again.
+  // The frames leave the queue first, so that a batch that the store refuses is not tried again.
   std::deque<Frame> batch;
   for (; whole_ > 0; --whole_, waiting_.pop_front()) {
     bytes_waiting_ -= waiting_.front().payload.size();
@@ -218,7 +203,7 @@ void Applier::commit(const std::function<void(Update&)>& also) {
   }
   Update update(open_or_create(batch.front()));
   const Position before = update.head().last;
-  Replay replay(update);
+  Replay replay(update, observe_);
   for (; !batch.empty(); batch.pop_front()) replay.play(batch.front());
   if (update.head().last == before) return;
   if (also) also(update);

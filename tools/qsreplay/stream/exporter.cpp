@@ -2,17 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "tools/qsreplay/store/history.h"
 #include "tools/qsreplay/stream/frame.h"
 
 namespace edgeutils::qsreplay {
 namespace {
 
 constexpr std::size_t kExportPiece = std::size_t{1} << 20U;
-constexpr std::size_t kSnapshotFrame = std::size_t{60} << 10U;
 
-void append_start(std::string& out, FrameKind kind, const Hash& id, const Position& position) {
-  append_preamble(out);
-  append_frame(out, kind, Encoder().fixed(id).fixed(position).take());
+void append_start(std::string& out, FrameKind kind, const Head& head, const ExportStart& start) {
+  append_preamble(out, head.is_signed);
+  append_frame(out, kind,
+               Encoder().fixed(head.id).fixed(start.position).take() +
+                   (start.seal ? encode(*start.seal) : ""));
 }
 
 // The last end of a transaction at or before `sequence`.
@@ -42,40 +44,35 @@ void Exporter::append_origin(const View& view, std::string& out) {
         "the replica is ahead of this copy; compare them with 'qsreplay status'");
   }
   position_ = transaction_end(view, after_);
-  append_start(out, FrameKind::origin, head.id, position_);
+  append_start(out, FrameKind::origin, head, {position_, std::nullopt});
 }
 
-// Of the base, so that the history since can follow; or of the present, if that was asked for.
-void Exporter::append_snapshot(const View& view, std::string& out) {
-  const bool of_present = std::exchange(wants_snapshot_, false);
-  position_ = of_present ? view.head().last : view.head().base;
-  append_start(out, FrameKind::snapshot, view.head().id, position_);
-  std::string entries;
-  std::uint64_t count = 0;
-  for (const Table table : kReplicatedTables) {
-    const std::string prefix = of_present ? "" : base_key(table, "");
-    view.scan(of_present ? table : Table::base, prefix, [&](const Entry& entry) {
-      entries += bytes_of(entry.sequence);
-      append_change(entries, {table, entry.key.substr(prefix.size()), entry.value});
-      ++count;
-      if (entries.size() < kSnapshotFrame) return;
-      append_frame(out, FrameKind::entries, entries);
-      entries.clear();
-    });
+void Exporter::append_snapshot(const View& view, ExportStart start, std::string& out) {
+  if (std::exchange(wants_snapshot_, false)) {
+    start = {view.head().last, std::nullopt};
+    if (const auto key = root_key(view)) {
+      start.seal = seal_snapshot(view, start.position, Signers(view), *key);
+    }
   }
-  if (!entries.empty()) append_frame(out, FrameKind::entries, entries);
+  position_ = start.position;
+  append_start(out, FrameKind::snapshot, view.head(), start);
+  const std::uint64_t count = write_snapshot(view, position_.sequence, [&](std::string_view piece) {
+    append_frame(out, FrameKind::entries, piece);
+  });
   append_frame(out, FrameKind::snapshot_end, bytes_of(count));
   in_transaction_ = false;
 }
 
 std::string Exporter::next(const View& view) {
+  require_full_copy(view, "export");
   std::string out;
-  if (wants_snapshot_ || after_ < view.head().base.sequence) {
-    append_snapshot(view, out);
-  } else if (!started_) {
+  const ExportStart start = export_start(view);
+  if (wants_snapshot_ || after_ < start.position.sequence) {
+    append_snapshot(view, start, out);
+  } else if (started_as_signed_ != view.head().is_signed) {
     append_origin(view, out);
   }
-  started_ = true;
+  started_as_signed_ = view.head().is_signed;
   view.scan_log(position_.sequence, [&](const Block& block) {
     append_frame(out, FrameKind::block, block.bytes);
     position_ = block.end();

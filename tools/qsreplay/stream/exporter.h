@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/qsreplay/store/store.h"
+#include "tools/qsreplay/trust/seal.h"
 
 namespace edgeutils::qsreplay {
 
@@ -22,11 +22,11 @@ class Exporter {
 
  private:
   void append_origin(const View& view, std::string& out);
-  void append_snapshot(const View& view, std::string& out);
+  void append_snapshot(const View& view, ExportStart start, std::string& out);
 
   Sequence after_;
   Position position_;
-  bool started_ = false;
+  std::optional<bool> started_as_signed_;
   bool wants_snapshot_ = false;
   bool in_transaction_ = false;
 };

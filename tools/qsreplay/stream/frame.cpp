@@ -29,7 +29,9 @@ bool fill_to(std::string& buffer, std::size_t size, std::string_view& bytes,
 
 }  // namespace
 
-void append_preamble(std::string& out) { out.append(kStreamMagic).append(bytes_of(kStreamFormat)); }
+void append_preamble(std::string& out, bool is_signed) {
+  out.append(kStreamMagic).append(bytes_of(is_signed ? kSignedStreamFormat : std::uint32_t{1}));
+}
 
 void append_frame(std::string& out, FrameKind kind, std::string_view payload) {
   out += frame_header(kind, static_cast<std::uint32_t>(payload.size()));
@@ -44,11 +46,12 @@ BadStream FrameReader::damaged(std::string_view cause) const {
 
 void FrameReader::read_preamble() const {
   if (const auto format = load<std::uint32_t>(&header_[kStreamMagic.size()]);
-      format != kStreamFormat) {
-    throw Error(name_,
-                fmt::format("the log stream has format {}; this qsreplay reads format {}", format,
-                            kStreamFormat),
-                "use a newer qsreplay");
+      format == 0 || format > kSignedStreamFormat) {
+    throw Undecodable(
+        name_,
+        fmt::format("the log stream has format {}; this qsreplay reads formats 1 and {}", format,
+                    kSignedStreamFormat),
+        "use a newer qsreplay");
   }
 }
 

@@ -11,7 +11,7 @@
 // The envelope of the log stream: see qsreplay-stream(5).
 namespace edgeutils::qsreplay {
 
-inline constexpr std::uint32_t kStreamFormat = 1;
+inline constexpr std::uint32_t kSignedStreamFormat = 2;  // Unsigned streams have format 1.
 
 // The bytes are not the stream that an exporter wrote.
 class BadStream : public Error {
@@ -20,7 +20,7 @@ class BadStream : public Error {
 };
 
 enum class FrameKind : char {
-  preamble = 'q',  // Not a true frame, but it may stand wherever one can.
+  preamble = 'q',  // The start of a stream, which may come in place of any frame.
   origin = 'O',
   block = 'B',
   snapshot = 'S',
@@ -34,7 +34,7 @@ struct Frame {
   std::string payload;
 };
 
-void append_preamble(std::string& out);
+void append_preamble(std::string& out, bool is_signed = false);
 void append_frame(std::string& out, FrameKind kind, std::string_view payload);
 
 // Takes a stream in pieces of any size, and gives frames whose checksums match.

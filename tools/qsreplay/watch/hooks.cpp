@@ -1,13 +1,14 @@
 #include "tools/qsreplay/watch/hooks.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <cerrno>
 #include <map>
 
 #include "common/base/text.h"
+#include "tools/qsreplay/read/reader.h"
 #include "tools/qsreplay/store/clock.h"
-#include "tools/qsreplay/store/reader.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -33,15 +34,28 @@ bool watcher_lives(const std::string& directory, const Hook& hook) {
   return fcntl(file.get(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-Uptake uptake_of(const Hook& hook, const Reading& reading) {
+// None if there is nothing for the hook to act on.
+std::optional<Hash> expected_fingerprint(const Reader& reader, const Hook& hook) {
+  if (hook.is_directory) {
+    const Hash fingerprint = directory_fingerprint(reader, hook.key);
+    if (fingerprint == Hash{} && hook.state == HookState::idle) return std::nullopt;
+    return fingerprint;
+  }
+  const auto reading = reader.locate(hook.key);
+  return reading ? std::optional(reader.fingerprint(*reading)) : std::nullopt;
+}
+
+Uptake uptake_of(const Hook& hook, const Hash& fingerprint) {
   const std::string command = quote(hook.command);
-  const bool current = hook.state != HookState::idle && hook.digest == hash_of(reading.value);
+  const bool current = hook.state != HookState::idle && hook.digest == fingerprint;
   if (current && hook.state == HookState::succeeded) return {hook.key, Uptake::State::done, ""};
   if (current && hook.state == HookState::failed) {
     return {hook.key, Uptake::State::failed, command + " " + hook.detail};
   }
+  if (hook.alive) return {hook.key, Uptake::State::waiting, command + " has not finished"};
   return {hook.key, Uptake::State::waiting,
-          hook.alive ? command + " has not finished" : "the watcher of " + command + " has died"};
+          fmt::format("the watcher of {} has {}; start it, or use 'qsreplay watch --forget' there",
+                      command, hook.stopped ? "stopped" : "died")};
 }
 
 }  // namespace
@@ -63,6 +77,7 @@ std::vector<Hook> list_hooks(const View& view) {
               in.fixed<Micros>(),
               std::string(in.string()),
               in.flag()};
+    hook.is_directory = !in.rest().empty() && in.flag();
     hook.alive = watcher_lives(view.directory(), hook);
     hooks.push_back(std::move(hook));
   });
@@ -73,7 +88,9 @@ std::size_t forget_dead_hooks(Store& store, std::string_view key) {
   Update update(store);
   std::size_t count = 0;
   for (const Hook& hook : list_hooks(update)) {
-    if (hook.key != key || hook.alive) continue;
+    const bool is_named =
+        hook.key == key || (hook.is_directory && hook.key == std::string(key) + '/');
+    if (!is_named || hook.alive) continue;
     update.erase(Table::hooks, hook_key(hook));
     ++count;
   }
@@ -81,9 +98,18 @@ std::size_t forget_dead_hooks(Store& store, std::string_view key) {
   return count;
 }
 
-HookRecord::HookRecord(Store& store, const std::string& key, const std::string& command)
+Hash directory_fingerprint(const Reader& reader, std::string_view prefix) {
+  Encoder listing;
+  reader.locate_all(prefix, [&](const Reading& reading) {
+    listing.string(reading.key).fixed(reader.fingerprint(reading));
+  });
+  const std::string bytes = listing.take();
+  return bytes.empty() ? Hash{} : hash_of(bytes);
+}
+
+HookRecord::HookRecord(Store& store, Hook hook)
     : store_(&store),
-      hook_{key, command},
+      hook_(std::move(hook)),
       lock_(open(hook_lock_path(store.directory()).c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666)) {
   struct flock range = hook_lock_range(hook_, F_RDLCK);
   if (!lock_ || fcntl(lock_.get(), F_OFD_SETLK, &range) != 0) {
@@ -91,14 +117,14 @@ HookRecord::HookRecord(Store& store, const std::string& key, const std::string& 
                 "--exec records its results, so it must be able to write to the store");
   }
   save();
-  forget_dead_hooks(store, key);
+  forget_dead_hooks(store, hook_.key);
 }
 
 void HookRecord::save() {
   hook_.time = now_micros();
   Encoder out;
   out.string(hook_.command).fixed(hook_.state).fixed(hook_.digest).fixed(hook_.time);
-  out.string(hook_.detail).fixed(hook_.stopped);
+  out.string(hook_.detail).fixed(hook_.stopped).fixed(hook_.is_directory);
   Update update(*store_);
   update.set(Table::hooks, {hook_key(hook_), out.take(), hook_.sequence});
   update.commit();
@@ -108,9 +134,9 @@ std::vector<Uptake> list_uptakes(const View& view) {
   std::map<std::string, Uptake> worst;
   const Reader reader(view);
   for (const Hook& hook : list_hooks(view)) {
-    const auto reading = hook.stopped ? std::nullopt : reader.get(hook.key);
-    if (!reading) continue;
-    Uptake uptake = uptake_of(hook, *reading);
+    const auto fingerprint = expected_fingerprint(reader, hook);
+    if (!fingerprint) continue;
+    Uptake uptake = uptake_of(hook, *fingerprint);
     if (uptake.state > worst[hook.key].state) worst[hook.key] = std::move(uptake);
   }
   view.scan(Table::overrides, "", [&](const Entry& entry) {

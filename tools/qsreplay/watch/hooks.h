@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/io/fd.h"
-#include "tools/qsreplay/store/store.h"
+#include "tools/qsreplay/read/reader.h"
 
 // What each `watch --exec` on this copy last did, kept in the hooks table.
 namespace edgeutils::qsreplay {
@@ -18,24 +18,29 @@ struct Hook {
   std::string key;
   std::string command;
   HookState state = HookState::idle;
-  Hash digest{};  // Of the value that it was given.
+  Hash digest{};  // The fingerprint of the value or the directory that it was given.
   Sequence sequence = 0;
   Micros time = 0;
   std::string detail{};
-  bool stopped = false;  // Its watcher was told to stop, so nobody waits for it.
-  bool alive = false;    // Not stored.
+  bool stopped = false;       // Its watcher ended cleanly.
+  bool is_directory = false;  // `key` is the prefix of a `watch --dir`.
+  bool alive = false;         // Not stored.
 };
 
 [[nodiscard]] std::vector<Hook> list_hooks(const View& view);
 // Drops the records of the key's watchers that no longer run. Returns how many.
 std::size_t forget_dead_hooks(Store& store, std::string_view key);
 
+// Of all the keys under `prefix` and their values. All zeros if there are none.
+[[nodiscard]] Hash directory_fingerprint(const Reader& reader, std::string_view prefix);
+
 // A running watcher's record. It shows that it lives by a lock, which dies with the process.
 class HookRecord {
  public:
-  HookRecord(Store& store, const std::string& key, const std::string& command);
+  HookRecord(Store& store, Hook hook);
 
   [[nodiscard]] Hook& hook() { return hook_; }
+  [[nodiscard]] const Hook& hook() const { return hook_; }
   void save();
 
  private:

@@ -20,8 +20,8 @@ void Watcher::emit_deletion(std::string_view key, Sequence sequence, bool undoes
   events_.push_back({std::string(key), std::nullopt, sequence, Table::data, undoes});
 }
 
-// At the start, and when a snapshot or compaction has taken away the log that we were following.
-void Watcher::compare_with_data(const View& view, const Overlays& overlays) {
+// This is used at the start, and whenever the log does not reach back to the last poll.
+void Watcher::compare_with_data(const View& view, const Reader& reader, const Overlays& overlays) {
   const auto shows = [&](std::string_view key) {
     return !overlays.contains(key) && !covered_.contains(key);
   };
@@ -30,7 +30,9 @@ void Watcher::compare_with_data(const View& view, const Overlays& overlays) {
     if (shows(key) && !view.find(Table::data, key)) emit_deletion(key, last);
   }
   const auto visit = [&](const Entry& entry) {
-    if (shows(entry.key) && entry.sequence > seen_.value_or(0)) emit({entry, Table::data});
+    if (shows(entry.key) && entry.sequence > seen_.value_or(0)) {
+      emit(reader.fetch(reader.from_data(entry)));
+    }
   };
   if (!exact_) {
     view.scan(Table::data, prefix_, visit);
@@ -58,36 +60,53 @@ void Watcher::follow_log(const View& view, const Overlays& overlays) {
   });
 }
 
-void Watcher::reconcile(const View& view, const Overlays& overlays) {
+void Watcher::reconcile(const View& view, const Reader& reader, const Overlays& overlays) {
   std::erase_if(covered_, [&](const auto& covered) {
     const auto& [key, digest] = covered;
     if (overlays.contains(key)) return false;
     const auto entry = view.find(Table::data, key);
     if (!entry) {
       emit_deletion(key, view.head().last.sequence, true);
-    } else if (hash_of(entry->value) != digest) {  // A finished rollout changes nothing here.
-      emit({*entry, Table::data}, true);
+    } else if (const Reading reading = reader.from_data(*entry);
+               reader.fingerprint(reading) != digest) {
+      emit(reader.fetch(reading), true);
     }
     return true;
   });
   for (const auto& [key, reading] : overlays) {
     if (!matches(key)) continue;
-    const Hash digest = hash_of(reading.value);
+    if (reading.is_deletion) {
+      covered_[std::string(key)] = {};
+      emit_deletion(key, reading.sequence);
+      continue;
+    }
+    const Hash digest = reader.fingerprint(reading);
     if (std::exchange(covered_[std::string(key)], digest) != digest) emit(reading);
   }
 }
 
 std::vector<Event> Watcher::poll(const View& view) {
-  const Overlays overlays = Reader(view).overlays(prefix_);
+  if (view.head().cache_size == 0) return advance(view);
+  // A value may be out of reach, and the next poll must then start from the same state.
+  Watcher trial = *this;
+  std::vector<Event> events = trial.advance(view);
+  *this = std::move(trial);
+  return events;
+}
+
+std::vector<Event> Watcher::advance(const View& view) {
+  const Reader reader(view);
+  exact_ ? reader.require_kept(prefix_) : reader.require_any_kept(prefix_);
+  const Overlays overlays = reader.overlays(prefix_);
   const bool first = !seen_;
   if (!seen_ || *seen_ < view.head().base.sequence) {
-    compare_with_data(view, overlays);
+    compare_with_data(view, reader, overlays);
   } else {
     follow_log(view, overlays);
   }
   caught_up_ = seen_ == view.head().last.sequence;
   if (caught_up_) {
-    reconcile(view, overlays);
+    reconcile(view, reader, overlays);
   } else {
     // We skipped these keys' changes, so must look at them even if the overlay goes meanwhile.
     for (const auto& [key, reading] : overlays) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/qsreplay/store/reader.h"
+#include "tools/qsreplay/read/reader.h"
 
 namespace edgeutils::qsreplay {
 
@@ -19,7 +19,7 @@ struct Event {
   bool undoes = false;  // A rollback wrote it.
 };
 
-// Turns states of a store into the changes that a Reader would have seen, the first values first.
+// Turns successive states of a store into events: the current values, and then each change.
 // A staged value that has been withdrawn by the time we look is never reported.
 class Watcher {
  public:
@@ -32,12 +32,13 @@ class Watcher {
  private:
   using Overlays = std::map<std::string_view, Reading>;
 
+  [[nodiscard]] std::vector<Event> advance(const View& view);
   [[nodiscard]] bool matches(std::string_view key) const;
   void emit(const Reading& reading, bool undoes = false);
   void emit_deletion(std::string_view key, Sequence sequence, bool undoes = false);
-  void compare_with_data(const View& view, const Overlays& overlays);
+  void compare_with_data(const View& view, const Reader& reader, const Overlays& overlays);
   void follow_log(const View& view, const Overlays& overlays);
-  void reconcile(const View& view, const Overlays& overlays);
+  void reconcile(const View& view, const Reader& reader, const Overlays& overlays);
 
   std::string prefix_;
   bool exact_;

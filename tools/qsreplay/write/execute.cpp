@@ -120,7 +120,7 @@ Reply execute_rollback(Store& store, const Request& request) {
     if (entry) guard_failed_value(transaction, *entry);
   }
 
-  for (const RolloutState& rollout : list_rollouts(view)) {
+  for (const RolloutState& rollout : rollout_records(view, "")) {
     const auto staged = view.find(Table::staged, rollout.key);
     const bool began_since =
         selects(request.key, rollout.key) && staged && staged->sequence > target;
@@ -133,6 +133,24 @@ Reply execute_rollback(Store& store, const Request& request) {
   reply.summary = reply.changes == 0 ? fmt::format("nothing to undo since sequence {}", target)
                                      : fmt::format("put {} back as at sequence {}",
                                                    plural(keys.size(), "key"), target);
+  return reply;
+}
+
+Reply execute_sync(Store& store, const Request& request) {
+  Transaction transaction(store, Action::sync, request.intent);
+  // The keys are copied, because those in the store move as it is written.
+  std::vector<std::pair<std::string, std::optional<std::string_view>>> changes;
+  std::size_t deleted = 0;
+  for (const Difference& each : transaction.guard_directory(request)) {
+    transaction.guard(each.key);
+    changes.emplace_back(each.key, each.after);
+    if (!each.after) ++deleted;
+  }
+  for (const auto& [key, value] : changes) transaction.add({Table::data, key, value});
+  Reply reply = transaction.commit();
+  reply.summary = changes.empty() ? "nothing to change"
+                                  : fmt::format("set {} and deleted {}",
+                                                plural(changes.size() - deleted, "key"), deleted);
   return reply;
 }
 
@@ -162,6 +180,7 @@ Reply execute(Store& store, const Request& request) {
       check_key(request.key, "KEY");
       return execute_put_or_del(store, request);
     case Request::Kind::rollback: return execute_rollback(store, request);
+    case Request::Kind::sync: return execute_sync(store, request);
     case Request::Kind::protect:
     case Request::Kind::unprotect: return execute_protection(store, request);
     default: return execute_rollout_step(store, request);

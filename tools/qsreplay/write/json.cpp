@@ -11,11 +11,26 @@
 namespace edgeutils::qsreplay {
 namespace {
 
+// simdjson is here for `import`, whose lines it reads several times faster than our own parser.
 static_assert(LineReader::kPadding >= simdjson::SIMDJSON_PADDING);
 
 [[noreturn]] void throw_bad_line(const LineReader& lines, const std::string& cause) {
   throw Error(lines.where(), cause,
               R"(nothing was imported; each line must be like {"key":"a","value":"b"})");
+}
+
+// Read by lines, a whole JSON file would only seem to be cut short.
+void refuse_multiline_json(std::string_view line, const LineReader& lines) {
+  line = trim(line);
+  if (line.starts_with('[')) {
+    throw Error(lines.where(), "this is a JSON array, and import reads one object on each line",
+                "nothing was imported; convert it with jq -c '.[]', or the output of 'consul kv "
+                "export' with jq -c '.[] | {key, value_base64: .value}'");
+  }
+  if (line == "{") {
+    throw Error(lines.where(), "this object has several lines, and import reads one on each line",
+                "nothing was imported; convert it with jq -c .");
+  }
 }
 
 // The text of the member "value", in a line that is known to be a valid object.
@@ -48,6 +63,7 @@ std::pair<std::string_view, std::string_view> PairParser::parse(std::string_view
                                                                 const LineReader& lines) {
   simdjson::dom::object object;
   if (const auto error = state_->parser.parse(line.data(), line.size(), false).get(object)) {
+    refuse_multiline_json(line, lines);
     // The slower parser names the place and the cause, where it sees the same fault.
     std::ignore = document::parse_json(
         line, {lines.where().file, static_cast<std::uint32_t>(lines.line_number())});

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "common/base/guards.h"
+#include "tools/qsreplay/read/files.h"
 #include "tools/qsreplay/store/history.h"
 #include "tools/qsreplay/store/rollout_state.h"
+#include "tools/qsreplay/trust/grants.h"
 
 namespace edgeutils::qsreplay {
 
@@ -20,7 +22,9 @@ inline constexpr const char* kFailedValueGuard = "failed-value";
 struct Intent {
   std::string author;
   std::string message;
-  Guards guards;
+  Guards guards{};
+  std::optional<Grant>
+      grant{};  // Not sent. The root sets it from a signature, to limit the change.
 };
 
 // One thing asked of the root, the same whether it is in this process or across NATS.
@@ -38,6 +42,9 @@ struct Request {
     advance,    // The same, for the present conductor only.
     finish,     // Makes the staged value the key's value.
     fail,       // Withdraws it.
+    // For these two, `key` is a prefix and `value` is from pack_directory().
+    sync,
+    stage_directory,
   };
 
   Kind kind = Kind::put;
@@ -48,6 +55,7 @@ struct Request {
   bool only_if_changed = false;
   Moment to{};
   RolloutState rollout{};
+  bool prune = false;
 };
 
 struct Reply {
@@ -57,6 +65,7 @@ struct Reply {
   std::vector<std::string> warnings{};
   std::vector<RolloutState> rollouts{};
   std::string summary{};
+  bool is_signed = false;  // Whether the root signs its log.
 };
 
 [[nodiscard]] std::string encode(const Request& request);
@@ -65,5 +74,9 @@ struct Reply {
 [[nodiscard]] std::string encode(const Reply& reply);
 [[nodiscard]] std::string encode(const Error& error);
 [[nodiscard]] Reply decode_reply(std::string_view bytes);  // Throws an encoded Error or Refusal.
+
+// The start of any reply that is no error, and a decoder for what follows it.
+[[nodiscard]] std::string success_header();
+[[nodiscard]] Decoder open_reply(std::string_view bytes);  // Throws as decode_reply() does.
 
 }  // namespace edgeutils::qsreplay

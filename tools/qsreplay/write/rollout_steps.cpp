@@ -7,55 +7,118 @@
 namespace edgeutils::qsreplay {
 namespace {
 
-using CurrentRollout = std::optional<RolloutState>;
+using RolloutRecords = std::vector<RolloutState>;
 
-void stage_value(Transaction& transaction, const Request& request, const CurrentRollout& current) {
-  const View& view = transaction.view();
-  const std::string& key = request.key;
-  if (current && current->conductor == request.rollout.conductor) return;
-  if (current) {
-    throw Refusal(view.directory(), quote(key) + " is already being rolled out",
-                  "wait for it; if its command has died, use --resume or --abort");
-  }
-  if (!view.find(Table::data, key)) {
-    transaction.warn(quote(key) + " has no value yet, so a failure has nothing to go back to");
-  }
-  if (view.find(Table::failures, failure_key(key, request.rollout.digest))) {
-    transaction.warn("an earlier rollout of this value failed");
-  }
-  transaction.add({Table::staged, key, request.value});
-  transaction.add({Table::rollouts, key, encode(request.rollout)});
+std::optional<RolloutState> first_of(const RolloutRecords& records) {
+  return records.empty() ? std::nullopt : std::optional(records.front());
 }
 
-void finish_rollout(Transaction& transaction, const Request& request,
-                    const CurrentRollout& current) {
+[[noreturn]] void refuse_second_rollout(const View& view, std::string_view key) {
+  throw Refusal(view.directory(), quote(key) + " is already being rolled out",
+                "wait for it; if its command has died, use --resume or --abort");
+}
+
+void stage_key(Transaction& transaction, RolloutState state, const std::string& key,
+               std::string_view value, bool deletes) {
   const View& view = transaction.view();
-  const RolloutState& mine = request.rollout;
-  if (!current) {
-    const auto entry = view.find(Table::data, mine.key);
-    if (entry && hash_of(entry->value) == mine.digest) return;
+  if (find_rollout(view, key)) refuse_second_rollout(view, key);
+  if (!deletes && view.find(Table::failures, failure_key(key, hash_of(value)))) {
+    transaction.warn(state.directory.empty()
+                         ? "an earlier rollout of this value failed"
+                         : "an earlier rollout of this " + quote(key) + " failed");
   }
-  check_conductor(current, mine);
-  const auto staged = view.find(Table::staged, mine.key);
+  state.deletes = deletes;
+  transaction.add({Table::staged, key, value});
+  transaction.add({Table::rollouts, key, encode(state)});
+}
+
+void stage_values(Transaction& transaction, const Request& request, const RolloutRecords& records) {
+  const View& view = transaction.view();
+  if (!records.empty()) {
+    if (records.front().conductor == request.rollout.conductor) return;
+    refuse_second_rollout(view, request.key);
+  }
+  if (request.kind == Request::Kind::stage_directory) {
+    for (const auto& [key, before, after] : transaction.guard_directory(request)) {
+      const std::string_view old_value = before ? before->value : "";
+      stage_key(transaction, request.rollout, std::string(key), after.value_or(old_value), !after);
+    }
+    return;
+  }
+  if (!view.find(Table::data, request.key)) {
+    transaction.warn(quote(request.key) +
+                     " has no value yet, so a failure has nothing to go back to");
+  }
+  stage_key(transaction, request.rollout, request.key, request.value, false);
+}
+
+std::string_view staged_value(const View& view, const std::string& key) {
+  const auto staged = view.find(Table::staged, key);
   if (!staged) throw Damage(view.directory(), "the staged value is missing");
-  transaction.add({Table::data, mine.key, staged->value});
-  transaction.end_rollout(mine.key);
-  if (const std::string key = failure_key(mine.key, mine.digest); view.find(Table::failures, key)) {
-    transaction.add({Table::failures, key, std::nullopt});
+  return staged->value;
+}
+
+// Where the root notes which conductor last finished a directory, in case its answer gets lost.
+std::string finished_key(const RolloutState& state) { return "finished/" + state.directory; }
+
+bool has_finished(const View& view, const RolloutState& mine) {
+  if (mine.directory.empty()) {
+    const auto entry = view.find(Table::data, mine.key);
+    return entry && hash_of(entry->value) == mine.digest;
+  }
+  const auto entry = view.find(Table::meta, finished_key(mine));
+  return entry && entry->value == bytes_of(mine.conductor);
+}
+
+void finish_rollout(Transaction& transaction, const RolloutState& mine,
+                    const RolloutRecords& records) {
+  const View& view = transaction.view();
+  if (records.empty() && has_finished(view, mine)) return;
+  check_conductor(first_of(records), mine);
+  for (const RolloutState& record : records) {
+    const std::string value(staged_value(view, record.key));
+    transaction.add({Table::data, record.key,
+                     record.deletes ? std::nullopt : std::optional<std::string_view>(value)});
+    transaction.end_rollout(record.key);
+    const std::string failure = failure_key(record.key, hash_of(value));
+    if (!record.deletes && view.find(Table::failures, failure)) {
+      transaction.add({Table::failures, failure, std::nullopt});
+    }
+  }
+  if (!mine.directory.empty()) {
+    transaction.local().set(Table::meta, {finished_key(mine), bytes_of(mine.conductor)});
   }
 }
 
-void fail_rollout(Transaction& transaction, const Request& request, const CurrentRollout& current) {
-  if (!current) return;
-  check_conductor(current, request.rollout);
-  transaction.end_rollout(request.key);
-  transaction.add(
-      {Table::failures, failure_key(request.key, current->digest), request.intent.message});
+void fail_rollout(Transaction& transaction, const Request& request, const RolloutRecords& records) {
+  if (records.empty()) return;
+  check_conductor(records.front(), request.rollout);
+  for (const RolloutState& record : records) {
+    const Hash digest = record.directory.empty()
+                            ? record.digest
+                            : hash_of(staged_value(transaction.view(), record.key));
+    transaction.end_rollout(record.key);
+    if (record.deletes) continue;
+    transaction.add({Table::failures, failure_key(record.key, digest), request.intent.message});
+  }
+}
+
+void replace_state(Transaction& transaction, const Request& request,
+                   const RolloutRecords& records) {
+  const bool takes_over = request.kind == Request::Kind::take_over && !records.empty() &&
+                          records.front().digest == request.rollout.digest;
+  if (!takes_over) check_conductor(first_of(records), request.rollout);
+  for (const RolloutState& record : records) {
+    RolloutState state = request.rollout;
+    state.directory = record.directory;
+    state.deletes = record.deletes;
+    transaction.add({Table::rollouts, record.key, encode(state)});
+  }
 }
 
 }  // namespace
 
-void check_conductor(const CurrentRollout& current, const RolloutState& mine) {
+void check_conductor(const std::optional<RolloutState>& current, const RolloutState& mine) {
   if (current && current->conductor == mine.conductor) return;
   throw Refusal({},
                 "another command has " + std::string(current ? "taken over" : "ended") +
@@ -67,24 +130,30 @@ Reply execute_rollout_step(Store& store, const Request& request) {
   using Kind = Request::Kind;
   if (request.kind == Kind::list_rollouts) {
     const View view(store);
-    return {view.head().last.sequence, 0, view.head().id, {}, list_rollouts(view)};
+    return {view.head().last.sequence, 0,  view.head().id,       {},
+            list_rollouts(view),       "", view.head().is_signed};
   }
   check_key(request.key, "KEY");
   Transaction transaction(store, Action::rollout, request.intent);
-  const CurrentRollout current = find_rollout(transaction.view(), request.key);
-  if (request.kind == Kind::stage) {
-    stage_value(transaction, request, current);
+  const std::string& directory = request.rollout.directory;
+  Decoder(directory, "a rollout")
+      .require(directory.empty() ? request.kind != Kind::stage_directory
+                                 : directory == request.key);
+  const RolloutRecords records = records_of(transaction.view(), request.rollout);
+  if (request.kind == Kind::stage || request.kind == Kind::stage_directory) {
+    stage_values(transaction, request, records);
   } else if (request.kind == Kind::finish) {
-    finish_rollout(transaction, request, current);
+    finish_rollout(transaction, request.rollout, records);
   } else if (request.kind == Kind::fail) {
-    fail_rollout(transaction, request, current);
+    fail_rollout(transaction, request, records);
   } else {
-    const bool takes_over =
-        request.kind == Kind::take_over && current && current->digest == request.rollout.digest;
-    if (!takes_over) check_conductor(current, request.rollout);
-    transaction.add({Table::rollouts, request.key, encode(request.rollout)});
+    replace_state(transaction, request, records);
   }
-  return transaction.commit();
+  Reply reply = transaction.commit();
+  if (request.kind == Kind::stage_directory && reply.changes == 0 && records.empty()) {
+    reply.summary = "nothing to change";
+  }
+  return reply;
 }
 
 }  // namespace edgeutils::qsreplay

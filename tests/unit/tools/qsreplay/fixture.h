@@ -4,7 +4,7 @@
 #include <string>
 
 #include "tests/support/testing/testing.h"
-#include "tools/qsreplay/store/reader.h"
+#include "tools/qsreplay/read/reader.h"
 #include "tools/qsreplay/stream/applier.h"
 #include "tools/qsreplay/stream/exporter.h"
 #include "tools/qsreplay/write/execute.h"

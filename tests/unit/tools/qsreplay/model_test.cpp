@@ -133,7 +133,7 @@ class ModelRun : RootFixture {
   Contents model_;
   std::optional<std::string> staged_;
   std::map<Sequence, Contents> history_{{0, {}}};
-  Applier applier_{path("replica"), "canary", "stream"};
+  Applier applier_{path("replica"), {"canary"}, "stream"};
   Watcher watcher_{"", false};
   Contents watched_;
 };

@@ -1,5 +1,6 @@
 #include "tests/unit/tools/qsreplay/fixture.h"
-#include "tools/qsreplay/store/flip_detector.h"
+#include "tools/qsreplay/read/flip_detector.h"
+#include "tools/qsreplay/store/clock.h"
 #include "tools/qsreplay/store/verify.h"
 #include "tools/qsreplay/watch/watcher.h"
 
@@ -61,7 +62,7 @@ TEST_CASE_FIXTURE(RootFixture, "each step of a rollout may be repeated after a l
 TEST_CASE_FIXTURE(RootFixture, "a damaged request is carried out or refused, and harms nothing") {
   put("k", "v");
   for (unsigned seed = 0; seed < 600; ++seed) {
-    const Request request{.kind = static_cast<Request::Kind>(seed % 11),
+    const Request request{.kind = static_cast<Request::Kind>(seed % 13),
                           .key = "k",
                           .value = "value",
                           .rollout = {"k", 1, {{"canary"}}}};
@@ -69,6 +70,18 @@ TEST_CASE_FIXTURE(RootFixture, "a damaged request is carried out or refused, and
         [&] { execute(root, decode_request(testing::mutated(encode(request), seed))); });
   }
   CHECK(verify(View(root)).empty());
+}
+
+TEST_CASE_FIXTURE(RootFixture, "a time names no moment in a log that is dated in the future") {
+  put("k", "1");
+  {
+    Update update(root);
+    update.edit_head().last.time += to_micros(std::chrono::hours(24));
+    update.commit();
+  }
+  put("k", "2");
+  CHECK_THROWS_AS(std::ignore = resolve(View(root), {true, now_micros()}), Error);
+  CHECK(resolve(View(root), {false, 1}) == 1);
 }
 
 TEST_CASE("a key flips when it returns twice to values that it has just left") {

@@ -40,7 +40,7 @@ struct StreamFixture : RootFixture {
   // Whether the bytes were taken as a complete stream. The replica must be sound either way;
   // making one costs several syncs, so the long loops commit only now and then.
   bool applies(std::string_view bytes, bool commits = true) {
-    Applier applier(path("replica" + std::to_string(++replicas)), std::nullopt, "stream");
+    Applier applier(path("replica" + std::to_string(++replicas)), {}, "stream");
     const bool fed = testing::error_from([&] { applier.feed(bytes); }) == "no error";
     if (commits) applier.commit();
     if (Store* store = applier.store()) {
@@ -107,7 +107,7 @@ TEST_CASE_FIXTURE(StreamFixture, "a frame lost, repeated or rewritten is noticed
 }
 
 TEST_CASE_FIXTURE(StreamFixture, "a stream may come a byte at a time, and start again") {
-  Applier applier(path("slow"), std::nullopt, "stream");
+  Applier applier(path("slow"), {}, "stream");
   auto first_half = frames();
   first_half.resize(6);  // Ends inside the long transaction.
   for (const char byte : joined(first_half) + stream) applier.feed({&byte, 1});
@@ -117,10 +117,10 @@ TEST_CASE_FIXTURE(StreamFixture, "a stream may come a byte at a time, and start 
 }
 
 TEST_CASE_FIXTURE(StreamFixture, "a newer format is refused by name") {
-  stream[8] = 2;
-  Applier applier(path("replica"), std::nullopt, "stream");
+  stream[8] = 3;
+  Applier applier(path("replica"), {}, "stream");
   CHECK(testing::error_from([&] { applier.feed(stream); }) ==
-        "stream: error: the log stream has format 2; this qsreplay reads format 1");
+        "stream: error: the log stream has format 3; this qsreplay reads formats 1 and 2");
 }
 
 }  // namespace edgeutils::qsreplay

@@ -1,7 +1,7 @@
 #include "tools/qsreplay/rollout/verdict.h"
 
 #include "tests/support/testing/testing.h"
-#include "tools/qsreplay/fleet/standing.h"
+#include "tools/qsreplay/fleet/member_status.h"
 
 namespace edgeutils::qsreplay {
 namespace {
@@ -51,6 +51,8 @@ TEST_CASE("a stage waits for every replica of its cohort that can take the value
       {"stopped", [](Member& m) { m.stopped = true; }, State::ready, State::waiting},
       {"diverged", [](Member& m) { m.stopped = m.diverged = true; }, State::failed, State::failed},
       {"foreign", [](Member& m) { m.id[0] = 1; }, State::failed, State::failed},
+      {"unproven", [](Member& m) { m.doubt = "no grant"; }, State::ready, State::waiting},
+      {"keeps other keys", [](Member& m) { m.only = {"x"}; }, State::ready, State::waiting},
       {"a later cohort", [](Member& m) { m.cohort = "free"; }, State::ready, State::waiting},
   };
   const Stage stage{.key = "k", .cohorts = {"canary"}, .sequence = 7, .began = kStageBegan};
@@ -64,11 +66,24 @@ TEST_CASE("a stage waits for every replica of its cohort that can take the value
   }
 }
 
-TEST_CASE("a member's standing follows from its sequence, hash and last report") {
+TEST_CASE("a share counts those already reached, adds at least one, and skips older programs") {
+  std::vector<Member> members;
+  for (int i = 0; i < 24; ++i) {
+    members.push_back(healthy_canary(std::to_string(i)));
+    members.back().cohort = i < 2 ? "canary" : "";
+    members.back().knows_shares = i < 20;
+  }
+  const Stage stage{.key = "k", .cohorts = {"canary"}};
+  CHECK(choose_share(members, stage, 10).size() == 1);
+  CHECK(choose_share(members, stage, 51).size() == 9);
+  CHECK(choose_share(members, stage, 100).size() == 18);
+}
+
+TEST_CASE("a member's status follows from its sequence, hash and last report") {
   const Member member = healthy_canary("one");
   const std::string zero = hex(Hash{});
-  const auto state = [&](const Reference& root, Micros now = kJudgedAt) {
-    return std::string(name_of(standing_of(member, root, now).state));
+  const auto state = [&](const RootPosition& root, Micros now = kJudgedAt) {
+    return std::string(name_of(status_of(member, root, now).state));
   };
   CHECK(state({zero, 7, zero}) == "current");
   CHECK(state({zero, 9, "other"}) == "behind");

@@ -1,4 +1,4 @@
-#include "tools/qsreplay/store/flip_detector.h"
+#include "tools/qsreplay/read/flip_detector.h"
 
 #include <algorithm>
 

@@ -1,16 +1,17 @@
-#include "tools/qsreplay/fleet/standing.h"
+#include "tools/qsreplay/fleet/member_status.h"
 
 namespace edgeutils::qsreplay {
 
-const char* name_of(Standing::State state) {
-  constexpr std::array kNames{"current", "behind", "stopped", "silent", "diverged"};
+const char* name_of(MemberStatus::State state) {
+  constexpr std::array kNames{"current", "behind", "stopped", "silent", "diverged", "unproven"};
   return kNames.at(static_cast<std::size_t>(state));
 }
 
-Standing standing_of(const Member& member, const Reference& root, Micros now) {
-  using State = Standing::State;
+MemberStatus status_of(const Member& member, const RootPosition& root, Micros now) {
+  using State = MemberStatus::State;
   const Sequence sequence = member.last.sequence;
   const std::uint64_t lag = sequence < root.sequence ? root.sequence - sequence : 0;
+  if (!member.doubt.empty() && member.uses_granted_name) return {State::unproven, lag};
   if (member.diverged || hex(member.id) != root.id || sequence > root.sequence ||
       (sequence == root.sequence && hex(member.last.hash) != root.hash)) {
     return {State::diverged, lag};
