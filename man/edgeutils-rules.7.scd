@@ -37,7 +37,8 @@ From the tightest to the loosest:
 ```
 
 *in* takes a set, such as *{80 443 8000..8099}* or *{192.0.2.0/24 2001:db8::1}*,
-or a named list. A prefix is allowed only there. *matches* runs on RE2, over
+or a named list. A prefix is allowed only there. *matches* takes RE2's syntax, or
+else that of Rust's regex crate, which Cloudflare runs. It works on
 bytes unless the pattern starts with *(?u)*. *wildcard* matches the whole text
 and ignores letter case. *&* alone is true if any of the bits is set.
 

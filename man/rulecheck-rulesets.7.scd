@@ -6,11 +6,9 @@ rulecheck-rulesets - check firewall rules, and replay traffic through them
 
 # DESCRIPTION
 
-*rulecheck*(1) knows a ruleset (*edgeutils-ruleset*(5)) by its shape, bare or in
-the *result* of a reply from Cloudflare's API. It also checks the expressions of
-*cloudflare\_\** resources in _.tf_ files, unless they hold *${...}*, and in the
-output of *terraform show -json*; those get only the checks that need no rule
-around them, and are not replayed. *-e* _EXPR_ checks one expression.
+*rulecheck*(1) finds the firewall rule that would be refused, would never match or
+would block your users, before it is deployed. Check one expression; see what a
+ruleset, or a change to it, does to real traffic; or test it with written requests:
 
 ```
 rulecheck -e 'http.host eq "example.com" and not ssl'
@@ -19,8 +17,24 @@ rulecheck waf.json --previous live.json --traffic access.log
 rulecheck waf.json --tests requests.yaml
 ```
 
+It knows a ruleset (*edgeutils-ruleset*(5)) by its shape, bare or in the *result* of
+a reply from Cloudflare's API, and in Terraform.
+
 The language keeps growing, so an unknown name is only a warning, and a *$list*
 that *--list* does not give is taken to exist. *--strict* makes warnings fail.
+
+# TERRAFORM
+
+Each *cloudflare\_ruleset* of provider 4 or 5 is checked and replayed like any other
+ruleset, from a _.tf_ file or from the output of *terraform show -json*. In other
+*cloudflare\_\** resources the expressions are checked. A _.tf_ file that has no word
+of Cloudflare is not parsed.
+
+Nothing is evaluated, so a _.tf_ file gives only its literals. A rule that depends on
+a variable, a function or a *dynamic* block is checked as far as it is literal, and
+is *untested* in a replay. One line says how many expressions could not be read; a
+plan has their values. All the rulesets of a run are replayed together, whatever
+their zones.
 
 # ERRORS
 
@@ -57,6 +71,22 @@ that *--list* does not give is taken to exist. *--strict* makes warnings fail.
 *unknown-field*, *unknown-function*, *unknown-action*, *unknown-key*
 	With the nearest known name. A key that is close to a known one is an error.
 
+*cloudflare-regex*
+	Cloudflare runs Rust's regex crate. That refuses some patterns that RE2 takes,
+	such as *${jndi:*, *\\Q*...*\\E* and *[\\w-.]*, and reads others in another way, such
+	as *\\<* and *[a&&b]*. A replay gives them RE2's meaning. Rules with *evidence*
+	are exempt.
+
+*cloudflare-api*
+	Cloudflare has no such phase, or refuses a field of the response in that
+	phase, or refuses the rate limit: for its phase, its period, its timeout, or
+	its characteristics. A ruleset without a phase is taken to be for *xdpgen*,
+	unless the limit names *cf.colo.id*. Your plan may allow less than is checked.
+
+*unreachable-path*
+	The path is normalised before rules see it, so it never holds this literal,
+	such as _//xmlrpc.php_. The *raw.\** fields have it as it was sent.
+
 *shadowed-rule*
 	One earlier rule takes all that this one matches.
 
@@ -78,16 +108,19 @@ question and 3,000,000 for a ruleset, which is about 500 rules.
 
 # REPLAY
 
-*--traffic* takes an access log or, for packet rules, a capture. Logs may be in
-the common or combined format, or JSON from nginx, Caddy or Cloudflare Logpush;
-*--log-format* gives any other nginx format. Malformed lines are counted, and the
-first is shown. For rotated logs, repeat *--traffic*: each file runs on its own
-clock, so their order does not matter.
+*--traffic* takes an access log (*edgeutils-logs*(7)) or, for packet rules, a capture.
+Malformed lines are counted, and the first is shown. For rotated logs, repeat
+*--traffic*: each file runs on its own clock, so their order does not matter.
 
 For each enabled rule the report gives its matches, whether or not an earlier rule
 took them; their share; how often it acted; the median cost of evaluating it; and
 *--samples* lines. A rule that needs what the log lacks is *untested*, and is left
-out. Challenges are counted apart from blocks.
+out.
+
+Challenges are counted apart from blocks, and *--max-blocked* leaves them out. A
+capture cannot show which senders would prove themselves, so a packet rule that
+challenges draws the note *challenge-unknown*. Such a packet goes on to the later
+rules, and counts as blocked if one of them blocks it.
 
 Rulesets run by phase and then by name, except those that another executes. *skip*
 honours *ruleset*, *rulesets*, *rules*, *phase* and *phases*. Rewrites and the

@@ -15,14 +15,33 @@ rulecheck - check configuration as if it were untrusted input
 
 # DESCRIPTION
 
-*rulecheck* refuses files that parse and are still wrong: empty, doubled, cut,
-or with references that loop. With no options it finds syntax errors, duplicate
-keys and empty documents. Options, or the same checks in a *rulecheck.toml*(5),
-add a JSON Schema, checks by path, and a comparison with the last good version.
+*rulecheck* keeps a bad configuration file from being deployed, in CI or in a
+pipe. With no options it finds syntax errors, duplicate keys, empty documents and
+faulty firewall rules:
+
+```
+rulecheck .
+```
+
+It also refuses files that parse and are still wrong. This checks a generated
+list against a JSON Schema, against what its reader can take, and against the
+last commit:
+
+```
+rulecheck --schema features.schema.json --max-items features=200 \\
+  --unique 'features.*.name' --previous-rev HEAD features.json
+```
+
+Keep such checks in a *rulecheck.toml*(5). This writes one to start from:
+
+```
+rulecheck --init . > rulecheck.toml
+```
 
 With no operand it checks standard input. A directory stands for the files below
 it that have a known extension or that the policy names, less those that git
-ignores or the policy excludes. Checking no file at all is an error.
+ignores (which takes *git*(1) on the path) or the policy excludes. Checking no
+file at all is an error.
 
 A clean run prints nothing on standard output. Each finding has an id, the
 source line and a caret. A syntax error ends the checking of its file, except in
@@ -43,8 +62,20 @@ JSON Lines, CSV and TSV, where the next row is read.
 *--schema-dir URI=DIR*
 	Find schemas whose address starts with URI in DIR; may be repeated.
 
+*--find-schemas*
+	Check each file against the schema that it names, or that its chart has.
+
+*--catalog FILE*
+	Also find schemas by file name, in this SchemaStore catalog; may be repeated.
+
+*--kubernetes-schemas DIR*
+	Also find schemas by apiVersion and kind, in this directory; may be repeated.
+
+*--missing-schemas*
+	Check nothing, and list the remote schemas that have no local copy.
+
 *--draft DRAFT*
-	The draft of a schema without $schema. One of: 2020-12, 7.
+	The draft of a schema without $schema. One of: 2020-12, 2019-09, 7, 6, 4.
 
 *--assert-formats*
 	Enforce the schema's "format" keywords.
@@ -86,7 +117,7 @@ JSON Lines, CSV and TSV, where the next row is read.
 	Check standard input as if it were this file.
 
 *--init*
-	Print a starting policy for these known-good files.
+	Print a starting policy for a directory, or for known-good files.
 
 *--allow-finding ID*
 	Show findings with these ids, separated by commas, but do not fail; may be repeated.
@@ -122,7 +153,10 @@ JSON Lines, CSV and TSV, where the next row is read.
 	An access log or a capture of known-good traffic; may be repeated.
 
 *--log-format FORMAT*
-	The log's nginx log\_format, unless it is common, combined or JSON.
+	The nginx log\_format of an access log that is not recognised.
+
+*--trusted-proxy PREFIX*
+	Take the client from X-Forwarded-For where a request came through these; may be repeated.
 
 *--max-blocked SHARE*
 	Fail if the rulesets block more of the traffic than this.
@@ -158,16 +192,29 @@ An option that the run would ignore, such as *--schema* with *-e*, is an error.
 
 The type comes from *--type*, the policy, the extension, or else the content.
 Text that fits no type, such as an HTML error page, is a finding. Text is UTF-8,
-or UTF-16 with a byte order mark, and may be compressed with gzip or zstd.
+or UTF-16 with a byte order mark, and may be compressed with gzip or zstd. JSON
+and TOML forbid UTF-16, so there it draws a warning.
 
 *json* (.json)
 	RFC 8259, without comments. Exactly one document.
 
+*jsonc* (.jsonc)
+	JSON with comments and trailing commas. So is a _.json_ file whose own tool
+	allows them, known by its name or its *$schema*: _tsconfig\*.json_,
+	_devcontainer.json_, _.eslintrc.json_, those in _.vscode_, and the like.
+
+*json5* (.json5)
+	JSON5.
+
 *jsonl* (.jsonl, .ndjson)
-	A document on each line.
+	A document on each line. It is read as a stream and may be of any size,
+	except under *--pass*, in a comparison, or with a schema of the whole list.
+	*--unique* and *--references* keep the values that they compare in memory,
+	and a limit on the number of lines takes 32 bytes for each.
 
 *toml* (.toml)
-	TOML 1.0. Dates and times are strings.
+	TOML 1.0. Dates and times are strings. Only the first duplicate key of a file
+	is reported.
 
 *yaml* (.yaml, .yml)
 	YAML 1.2, so *yes* and *on* are strings. Several documents, anchors and
@@ -191,6 +238,18 @@ not. Column names match in any letter case.
 
 A document is empty if it is blank, has only comments, is *{}*, *[]* or *null*,
 or is a header with no rows.
+
+## Templates
+
+A template is not valid until it is rendered, so it is skipped, and one line says
+how many were. These count as templates:
+
+- YAML that holds *{{* in the _templates_ directory of a Helm chart.
+- A file that fails to parse at a placeholder, if its name or directory suggests
+  a template, as _app.tpl.json_, _templates/_ and _helmfile.yaml_ do.
+- In a directory, any file that fails to parse and has ERB or Jinja statements.
+
+Nothing is skipped on standard input, under *--pass*, or when the type is given.
 
 # PATHS
 
@@ -219,21 +278,51 @@ length and no bits set past it), *port* (1 to 65535) and *duration* (500ms,
 
 # SCHEMAS
 
-*--schema* takes JSON Schema of draft 2020-12 or 7 (draft 6 is read as 7),
-written in JSON, YAML or TOML. Without *$schema* or *--draft* the draft is
-2020-12, unless the schema uses a form that only draft 7 has. For a failed
-*oneOf* or *anyOf*, the findings are those of the closest branch.
+*--schema* takes JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12, written in JSON,
+YAML or TOML. Without *$schema* or *--draft* the draft is 2020-12, unless the
+schema uses a form that only an older one has. The keywords that drafts 6 and 7
+added apply in the drafts before them too. For a failed *oneOf* or *anyOf*, the
+findings are those of the closest branch.
 
 A schema is applied to each document. For a table or JSON Lines, a schema of an
 object is applied to each row, and a schema of an array to the list of rows.
 
 References resolve to local files, and never through the network: through
-*--schema-dir*, or beside the file that refers to them.
+*--schema-dir*, or beside the file that refers to them. The drafts' meta-schemas
+are built in.
 
-Patterns run on RE2, in linear time. One that needs lookaround, a backreference
-or a count over 1000 is an error in the schema. *format* is only an annotation,
-as the standard says; *--assert-formats* enforces date, time, date-time, email,
-hostname, ipv4, ipv6, uri and uuid, and warns of any other.
+Patterns have the meaning of ECMA-262, and run on RE2 in linear time. One that
+needs lookaround, a backreference or a count over 1000 runs on PCRE2 under a limit
+of work, and a document that exceeds it is the finding *limit*. A lookbehind must
+have a fixed length.
+
+*format* is only an annotation, as the standard says. *--assert-formats* enforces
+date, time, date-time, duration, email, hostname, ipv4, ipv6, iri, iri-reference,
+json-pointer, regex, uri, uri-reference and uuid, and warns of any other.
+
+## Finding schemas
+
+With *--find-schemas*, a document for which no schema is given gets the first of
+these, as it would in an editor:
+
+. The one that a comment above it names: *# yaml-language-server: $schema=*_NAME_
+  in YAML, or *#:schema* _NAME_ in TOML. _NAME_ is a URI, a path from the file, or
+  *none*.
+. The one that its *$schema* key names.
+. For a Helm chart's _values.yaml_, the _values.schema.json_ beside it.
+. With *--kubernetes-schemas*, the one for its _apiVersion_ and _kind_. The files
+  are named as for kubeconform: _deployment-apps-v1.json_ and _service-v1.json_,
+  or for a custom resource _example.com/widget\_v1.json_.
+. With *--catalog*, the one whose _fileMatch_ fits the file's name most closely. A
+  tie gives none.
+
+The last two options imply *--find-schemas*. Without it, one line says how many
+files name a schema. A schema that is found and cannot be used, as when it has no
+local copy, is the warning *schema-not-applied*.
+
+*--missing-schemas* prints a line for each remote schema that the same run would
+lack: its URL and, after a tab, the file where *--schema-dir* would find it. The
+example script _fetch-schemas_ downloads those.
 
 # THE PREVIOUS VERSION
 
@@ -246,6 +335,9 @@ _ref_, and otherwise compared as a group, so reordering is no change. The same
 change in many items is one finding. A new file has nothing to differ from, and a
 deleted one is not noticed. To accept a change that is meant, give
 *--allow-finding key-vanished,type-changed,size-changed* for that run.
+
+These checks are for files that a program writes; people change the shape of their
+own files on purpose. The policy's *previous-rev* says which files are compared.
 
 # PIPES
 
@@ -268,8 +360,9 @@ is the only sure sign that TOML, YAML, a table or a list was not cut short.
 
 *--format json* prints one finding on each line, with the keys that *edgeutils*(7)
 lists. *sarif* is SARIF 2.1.0, and *github* is annotations for GitHub Actions.
-Columns count characters. These ids, and those of *rulecheck-rulesets*(7), never
-change:
+Columns count characters. *--known* accepts the findings that a project has today,
+and reports only new ones; see *edgeutils-known*(5). These ids, and those of
+*rulecheck-rulesets*(7), never change:
 
 [[ *Id*
 :[ *Meaning*
@@ -285,6 +378,8 @@ change:
 :  The content fits no type
 |  schema
 :  A value breaks the schema
+|  schema-not-applied
+:  A warning: the schema that was found cannot be used
 |  no-match
 :  A path matches nothing
 |  required
@@ -312,13 +407,15 @@ change:
 
 # LIMITS
 
-Below these, time and memory grow in proportion to the input. A file past one is
-the finding *limit*; a schema that recurses past one is status 2.
+A file past one of these is the finding *limit*, once reading has reached that
+place; a schema that recurses past one is status 2. Below them, time and memory
+grow in proportion to the input, except that TOML with tens of thousands of tables
+with dotted keys is slow (1.6 s for 10 MB).
 
 [[ *What*
 :[ *Limit*
 |  A file, once decompressed
-:  64 MiB; TOML and YAML 16 MiB
+:  64 MiB; TOML, YAML and Terraform 16 MiB; for JSON Lines, one line
 |  Keys and values in a file
 :  8,000,000
 |  Tables in a TOML file
@@ -333,6 +430,8 @@ the finding *limit*; a schema that recurses past one is status 2.
 :  1,500
 |  Schemas applied to one document
 :  2,000,000, plus 1,000 for each value
+|  Steps of PCRE2 for one document
+:  2,000,000, plus 1,000 for each byte matched
 |  Findings shown for one file
 :  10,000
 
@@ -343,18 +442,11 @@ bad usage, an unreadable file, or a bad schema or policy.
 
 # EXAMPLES
 
-Adopt it in a repository. The policy allows the syntax errors, duplicate keys and
-empty files that are there today, but no fault in a ruleset:
+Apply the schemas that the files name, and accept what is wrong today:
 
 ```
-rulecheck --init . > rulecheck.toml
-rulecheck .
-```
-
-Check a generated list against what its reader can take:
-
-```
-rulecheck --max-items features=200 --unique 'features.*.name' features.json
+rulecheck --find-schemas --known known.json --update-known .
+rulecheck --find-schemas --known known.json .
 ```
 
 Find a parent that does not exist, or that leads back to its child:
@@ -363,16 +455,11 @@ Find a parent that does not exist, or that leads back to its child:
 rulecheck --references 'generator.*.parent=generator.*.name' generators.toml
 ```
 
-Use a schema, and compare with the last commit:
-
-```
-rulecheck --schema features.schema.json --previous-rev HEAD features.json
-```
-
-_/usr/share/doc/edgeutils/examples/rulecheck_ has these files, a policy, a
-pre-commit hook and a GitHub Actions workflow.
+_/usr/share/doc/edgeutils/examples/rulecheck_ has these files, a policy,
+_fetch-schemas_, a pre-commit hook and a GitHub Actions workflow.
 
 # SEE ALSO
 
 *rulecheck-probe*(1), *rulecheck-rulesets*(7), *rulecheck.toml*(5),
-*pipesafe*(1), *regexcost*(1), *edgeutils*(7)
+*edgeutils-known*(5), *edgeutils-logs*(7), *pipesafe*(1), *regexcost*(1),
+*edgeutils*(7)

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t kDeepestRustNesting = 250;
 constexpr std::uint64_t kLargestRe2Count = 1000;  // For the product of nested counts, too.
+constexpr std::uint64_t kUnbounded = UINT64_MAX;
 constexpr std::size_t kLongestRespelling = 1U << 20U;
 
 class RustRefusal : public std::runtime_error {
@@ -34,20 +35,20 @@ std::string without_captures(const std::string& text) {
 }
 
 // A count past RE2's limit becomes several runs, one after another.
-Respelled counted(const Respelled& atom, std::uint64_t least, std::optional<std::uint64_t> most,
+Respelled counted(const Respelled& atom, std::uint64_t least, std::uint64_t most,
                   std::string_view laziness) {
   const std::uint64_t per_run = kLargestRe2Count / atom.count;
-  const std::uint64_t largest = std::max<std::uint64_t>(1, most.value_or(least));
+  const std::uint64_t largest = std::max<std::uint64_t>(1, most == kUnbounded ? least : most);
   std::string text;
   for (std::uint64_t left = largest; left > per_run; left -= per_run) {
     const std::uint64_t needed = std::min(least, per_run);
     text += fmt::format("{}{{{},{}}}{}", without_captures(atom.text), needed, per_run, laziness);
     if (text.size() > kLongestRespelling) throw RustRefusal("it is too large once compiled");
     least -= needed;
-    if (most) *most -= per_run;
+    if (most != kUnbounded) most -= per_run;
   }
-  text +=
-      fmt::format("{}{{{},{}}}{}", atom.text, least, most ? std::to_string(*most) : "", laziness);
+  text += fmt::format("{}{{{},{}}}{}", atom.text, least,
+                      most == kUnbounded ? "" : std::to_string(most), laziness);
   return {text, atom.count * std::min(largest, per_run)};
 }
 
@@ -164,13 +165,12 @@ class RustRegexReader {
     const std::string_view inside = take_through('}');
     const std::size_t comma = inside.find(',');
     const std::uint64_t least = number(inside.substr(0, comma));
-    std::optional<std::uint64_t> most = least;
+    std::uint64_t most = least;
     if (comma != std::string_view::npos) {
       const std::string_view upper = inside.substr(comma + 1);
-      most = (flags_.extended ? trim(upper) : upper).empty() ? std::nullopt
-                                                             : std::optional(number(upper));
+      most = (flags_.extended ? trim(upper) : upper).empty() ? kUnbounded : number(upper);
     }
-    if (most && *most < least) throw RustRefusal("a count runs backwards");
+    if (most < least) throw RustRefusal("a count runs backwards");
     if (!flags_.extended && std::any_of(inside.begin(), inside.end(), is_space))
       note_difference(fmt::format("{{{}}} is a count, despite its space", inside));
     return counted(part, least, most, take("?") ? "?" : "");

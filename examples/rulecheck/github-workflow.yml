@@ -30,7 +30,9 @@ jobs:
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           if [ "$RESHAPE" = true ]; then set -- --allow-finding key-vanished,type-changed,size-changed; fi
-          rulecheck --format github --previous-rev HEAD^ "$@" .
+          # The policy says which files are generated, and only those are compared with the base.
+          if grep -qs '^previous-rev *= *true' rulecheck.toml; then set -- --previous-rev HEAD^ "$@"; fi
+          rulecheck --format github "$@" .
       # Remove this step if the repository has no patterns.
       - name: Check the patterns
         if: ${{ !cancelled() }}

@@ -161,3 +161,26 @@ END
   [ "$(replayed 'keys_unsorted | join(",")' new.json --previous old.json)" = \
     "type,ruleset,id,action,matches,share,acted,cost_ns,samples type,file,line,text,before,after,ruleset,id type,unit,total,passed,blocked,challenged,responded,malformed,changed" ]
 }
+
+@test "many rules that search for text match just what each does alone" {
+  local number
+  for number in {1..300}; do
+    echo "192.0.2.1 - - [01/Jan/2025:00:00:00 +0000] \"GET /p$((number % 50))/ HTTP/1.1\" 200 1 \"-\" \"Bot$((number % 30)).\""
+  done >many.log
+  jq -n '{rules: [range(50) | {action: "log", expression: ("http.request.uri.path contains \"/p\(.)/\"",
+    "lower(http.user_agent) matches \"^bot\(.)[.]\" and http.request.method eq \"GET\"",
+    "http.request.uri.path eq \"/p\(.)/\" or not http.user_agent contains \"Bot\"")}]}' >many.json
+  run -0 rulecheck many.json --traffic many.log --format json
+  [ "$(jq -sc 'map(select(.type == "rule").matches)' <<<"$output")" = "$(jq -nc '[range(50) | 6, if . < 30 then 10 else 0 end, 6]')" ]
+}
+
+@test "a packet challenge says what a replay cannot know, and hides no later block" {
+  xdpgen-emit-case pcap 1
+  rules challenge 'ip.proto == "udp"' >challenge.json
+  run -0 rulecheck --strict challenge.json --traffic traffic.pcap --max-blocked 0%
+  contains "$output" "cannot know which senders would prove themselves"
+  rules challenge 'ip.proto == "udp"' block 'udp.srcport == 53' >both.json
+  run -1 rulecheck both.json --traffic traffic.pcap --max-blocked 0.1%
+  contains "$output" "rule 'r2' blocks"
+  lacks "$output" shadowed-rule
+}

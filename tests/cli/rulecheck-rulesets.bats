@@ -133,3 +133,82 @@ END
     {type: "cloudflare_ruleset", values: {rules: [{expression: "ssl and"}]}}]}]}}}' >plan
   [ "$(finding_ids <plan)" = expression-syntax ]
 }
+
+# terraform_ruleset RULES: a .tf file whose ruleset has these rules.
+terraform_ruleset() {
+  printf 'resource "cloudflare_ruleset" "waf" {\n  phase = "http_request_firewall_custom"\n  %s\n}\n' "$1" >waf.tf
+}
+
+# shellcheck disable=SC2016
+@test "a ruleset in Terraform gets the whole check, and what is computed is held against nobody" {
+  local expected rules
+  while IFS='|' read -r expected rules; do
+    echo "$rules"
+    terraform_ruleset "${rules//;/$'\n'}"
+    [ "$(finding_ids waf.tf)" = "$expected" ]
+  done <<'END'
+blocks-everything|rules = [{ action = "block", expression = "true" }]
+blocks-everything|rules {; action = "block"; expression = "true"; enabled = "true"; }
+unknown-action|rules = [{ action = "blokc", expression = var.e }]
+shadowed-rule|rules = [{ action = "block", expression = "ssl" }, { action = "log", expression = "ssl" }]
+syntax|rules = [{ action = "block"
+|rules = [{ action = "block", expression = "true", enabled = var.lockdown }]
+|rules = [{ action = var.a, expression = "ssl" }, { action = "block", expression = "true" }]
+|rules = concat(var.skips, [{ action = "block", expression = "true" }])
+|rules = [{ action = "execute", expression = "true", action_parameters = { id = var.id } }]
+|rules = [{ action = "skip", expression = "ssl", action_parameters = local.skip }]
+END
+  terraform_ruleset 'rules = [{ action = "log", expression = "ssl" }, { action = "block", expression = "ip.src in {${var.a}}" }]'
+  run -0 rulecheck --strict waf.tf
+  contains "$output" "1 of 2 expressions in Terraform could not be read"
+}
+
+@test "traffic runs through Terraform's source, and through a plan of either provider" {
+  printf '192.0.2.1 - - [01/Jan/2025:00:00:00 +0000] "GET %s HTTP/1.1" 200 1\n' /admin / >access.log
+  terraform_ruleset 'rules = [{ action = "block", expression = var.e }, { action = "block", expression = "http.request.uri.path eq \"/admin\"" }]'
+  [ "$(rulecheck waf.tf --traffic access.log --max-blocked 1% --format json | jq -r 'select(.type == null).id' | xargs)" = "untested-rule max-blocked" ]
+  local response
+  for response in '[{response: [{status_code: 403}], id: null}]' '{response: {status_code: 403}}'; do
+    jq -n '{terraform_version: "1.9.0", planned_values: {root_module: {resources: [{type: "cloudflare_ruleset",
+      values: {phase: "http_request_firewall_custom", rules: [{action: "block", ratelimit: null, logging: [],
+      expression: "http.request.uri.path eq \"/admin\"", action_parameters: '"$response"'}]}}]}}}' >plan.json
+    run -0 rulecheck --strict plan.json --traffic access.log
+    contains "$output" "2 requests: 1 blocked"
+  done
+}
+
+@test "what Cloudflare's API refuses is a warning, unless the ruleset is not meant for it" {
+  rules block ssl | jq '.phase = "http_ratelimit" |
+    .rules[0].ratelimit = {characteristics: ["cf.colo.id", "ip.src"], period: 10, requests_per_period: 5}' >good.json
+  rulecheck --strict good.json
+  local change
+  for change in '.phase = "http_ratelimt"' '.phase = "http_request_firewall_custom"' '.rules[0].ratelimit.period = 7' \
+    '.rules[0].ratelimit.characteristics = ["ip.src"]' '.rules[0].expression = "http.response.code eq 403"'; do
+    [ "$(jq "$change" good.json | finding_ids)" = cloudflare-api ]
+  done
+  jq '.rules[0].ratelimit.counting_expression = "http.response.code eq 403"' good.json | rulecheck --strict
+  jq 'del(.phase) | .rules[0].ratelimit += {period: 1, characteristics: ["ip.src"]}' good.json | rulecheck --strict
+  run -0 rulecheck -e 'http.host matches r"[\w-.]"'
+  contains "$output" "warning: Cloudflare refuses this regex: a '-' beside a class"
+  [ "$(finding_ids -e 'http.host matches r"\<script"')" = cloudflare-regex ]
+  rules block 'http.host matches r"[\w-.]"' | jq '.rules[0].evidence = {}' | rulecheck --strict
+}
+
+@test "a literal that no normalised path can hold is a warning" {
+  local expected expression
+  while IFS='|' read -r expected expression; do
+    echo "$expression"
+    [ "$(finding_ids -e "${expression//PATH/http.request.uri.path}")" = "$expected" ]
+  done <<'END'
+unreachable-path|PATH eq "//xmlrpc.php"
+unreachable-path|PATH in {"/a" "/%61dmin"}
+unreachable-path|lower(PATH) contains "/../"
+unreachable-path|PATH wildcard "*/%2e%2e/*"
+unreachable-path|starts_with(http.request.uri, "//a?b")
+|raw.PATH eq "//xmlrpc.php"
+|lower(PATH) contains "%2f"
+|PATH contains "/."
+|ends_with(PATH, ".env")
+|http.request.uri eq "/a?next=https://b"
+END
+}

@@ -101,9 +101,9 @@ END
 }
 
 @test "a bad schema gives 2, and a misspelt keyword a warning" {
-  printf %s '{"pattern":"(a)\\1"}' >s.json
+  printf %s '{"pattern":"(a"}' >s.json
   run -2 rulecheck --schema s.json <<<'[1]'
-  contains "$output" "s.json:1:12: error: RE2 cannot run"
+  contains "$output" "s.json:1:12: error: cannot run the pattern"
   echo '{"requierd":["a"]}' >s.json
   run -0 rulecheck --schema s.json <<<'[1]'
   contains "$output" "did you mean 'required'?"

@@ -12,7 +12,7 @@ teardown() { net_teardown; }
   rm -r ./*
   cp "$ROOT"/examples/rulecheck/{features.json,features.schema.json,generators.toml} .
   git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first
-  run_page_examples man/rulecheck.1.scd 4
+  run_page_examples man/rulecheck.1.scd 5
 }
 
 @test "rulecheck-rulesets(7)" {

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/cli/command.h"
 #include "common/cli/known_options.h"
+#include "common/cli/log_options.h"
 #include "common/rules/lists.h"
 #include "tools/rulecheck/probe/probe.h"
 #include "tools/rulecheck/run/init.h"
@@ -80,8 +81,20 @@ void declare_schema_options(Command& command, Options& options) {
         options.schema.directories.push_back({std::string(uri), std::string(directory)});
       },
       "Find schemas whose address starts with URI in DIR");
+  command.flag("--find-schemas", options.find_schemas,
+               "Check each file against the schema that it names, or that its chart has");
+  command.option("--catalog", "FILE", options.finder.catalogs,
+                 "Also find schemas by file name, in this SchemaStore catalog");
+  command.option("--kubernetes-schemas", "DIR", options.finder.kubernetes_directories,
+                 "Also find schemas by apiVersion and kind, in this directory");
+  command.flag("--missing-schemas", options.missing_schemas,
+               "Check nothing, and list the remote schemas that have no local copy");
   command.choice("--draft", "DRAFT", options.schema.draft,
-                 {{"2020-12", Draft::draft2020}, {"7", Draft::draft7}},
+                 {{"2020-12", Draft::draft2020},
+                  {"2019-09", Draft::draft2019},
+                  {"7", Draft::draft7},
+                  {"6", Draft::draft6},
+                  {"4", Draft::draft4}},
                  "The draft of a schema without $schema");
   command.flag("--assert-formats", options.assert_formats,
                "Enforce the schema's \"format\" keywords");
@@ -126,7 +139,8 @@ void declare_policy(Command& command, Options& options) {
   command.flag("--no-policy", options.no_policy, "Use no policy");
   command.option("--stdin-name", "FILE", options.operands.stdin_name,
                  "Check standard input as if it were this file");
-  command.flag("--init", options.init, "Print a starting policy for these known-good files");
+  command.flag("--init", options.init,
+               "Print a starting policy for a directory, or for known-good files");
 }
 
 void declare_results(Command& command, Options& options) {
@@ -152,8 +166,7 @@ void declare_rulesets(Command& command, Options& options) {
       .repeatable();
   command.option("--traffic", "FILE", replay.traffic,
                  "An access log or a capture of known-good traffic");
-  command.option("--log-format", "FORMAT", replay.log_format,
-                 "The log's nginx log_format, unless it is common, combined or JSON");
+  declare_log_options(command, replay.log);
   command.option("--max-blocked", "SHARE", replay.max_blocked, parse_share,
                  "Fail if the rulesets block more of the traffic than this");
   command.option("--samples", "N", replay.samples, "Matching lines to show per rule (default 3)");
@@ -166,7 +179,8 @@ int run_command(int argc, char** argv) {
   probe::ProbeOptions probing;
   Command command("rulecheck", "Check configuration as if it were untrusted input");
   command.describe(
-      "With no options, finds syntax errors, duplicate keys and empty documents in JSON, JSON "
+      "With no options, finds syntax errors, duplicate keys and empty documents in JSON, JSON5, "
+      "JSON "
       "Lines, TOML, YAML, CSV, TSV and plain lists, and faults in firewall rulesets. A PATH is "
       "dotted, with * for each element.");
   declare_files(command, options);
@@ -195,6 +209,7 @@ int run_command(int argc, char** argv) {
       return probe::run_probe(probing, options.replay, options.report);
     }
     if (!options.expressions.empty()) return check_expressions(options);
+    if (options.missing_schemas) return list_missing_schemas(options);
     return options.init ? print_starting_policy(options) : check_files(options);
   });
 }

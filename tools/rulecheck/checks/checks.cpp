@@ -30,6 +30,8 @@ void Checks::add(const Checks& later) {
   if (later.type) type = later.type;
   if (later.allow_empty) allow_empty = later.allow_empty;
   if (later.assert_formats) assert_formats = later.assert_formats;
+  if (later.find_schemas) find_schemas = later.find_schemas;
+  if (later.previous_revision) previous_revision = later.previous_revision;
   if (later.max_change) max_change = later.max_change;
   add_all(schemas, later.schemas);
   add_all(required, later.required);

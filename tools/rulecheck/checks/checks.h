@@ -35,6 +35,8 @@ struct Checks {
   std::optional<document::Syntax> type;
   std::optional<bool> allow_empty;
   std::optional<bool> assert_formats;
+  std::optional<bool> find_schemas;
+  std::optional<bool> previous_revision;  // Whether --previous-rev applies to the file.
   std::optional<double> max_change;
   std::vector<std::string> schemas;
   std::vector<document::Path> required;

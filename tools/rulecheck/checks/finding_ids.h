@@ -12,6 +12,6 @@ inline constexpr std::string_view kFindingIds =
     "expression-type invalid-regex filter-syntax unknown-field unknown-function unknown-action "
     "unknown-key duplicate-rule-id action-option rule-limit cloudflare-api cloudflare-regex "
     "blocks-everything never-matches unreachable-path shadowed-rule missing-target execute-cycle "
-    "disabled-execute first-use untested-rule max-blocked test-failed";
+    "disabled-execute first-use untested-rule challenge-unknown max-blocked test-failed";
 
 }  // namespace edgeutils::rulecheck

@@ -3,6 +3,7 @@
 #include "common/io/diagnostics.h"
 #include "common/io/path.h"
 #include "common/process/walk.h"
+#include "tools/rulecheck/input/file_names.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -11,7 +12,7 @@ Source read_previous_file(const std::string& path) {
   Input input(path, Input::Bytes::exact);
   return {.name = input.name(),
           .text = text_of(document::read_within_limit(input), input.name()),
-          .syntax = document::syntax_of_path(path)};
+          .syntax = syntax_by_name(path)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/document/json.h"
+#include "common/io/diagnostics.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -59,8 +60,11 @@ bool is_too_ragged(const Source& table, std::size_t bad_rows) {
 }
 
 Value parse_documents(const Source& source, Syntax syntax, const document::ParseOptions& options) {
-  if (has_only_comments(source.text)) return Value::array();
+  const bool blank = has_only_comments(source.text);
+  if (blank && syntax != Syntax::toml) return Value::array();
+  // TOML has rules for what a comment may hold, so its parser sees those too.
   std::vector<Value> documents = document::parse(source.text, syntax, options);
+  if (blank) return Value::array();
   // Generated YAML often has a spare "---", which spells a null document.
   const auto is_null = [](const Value& root) { return root.is_null(); };
   if (syntax == Syntax::yaml && !std::all_of(documents.begin(), documents.end(), is_null)) {
@@ -80,12 +84,22 @@ void parse_terraform(Source& source, Findings& findings) {
 
 }  // namespace
 
-std::string text_of(std::string bytes, const std::string& name) {
+std::string text_of(std::string bytes, const std::string& name, std::optional<Syntax> syntax) {
   try {
     if (const auto decompressor = Decompressor::recognise(bytes, name)) {
       bytes = expand_all(*decompressor, bytes, name);
     }
-    bytes = decode_text(std::move(bytes), name);
+    const bool was_utf16 = is_utf16(bytes);
+    if (was_utf16) bytes = decode_text(std::move(bytes), name);
+    if (!syntax) syntax = document::syntax_of_content(bytes);
+    if (was_utf16 && (syntax == Syntax::toml || syntax == Syntax::json)) {
+      warn(
+          name,
+          fmt::format("this is UTF-16, which {} forbids", syntax == Syntax::toml ? "TOML" : "JSON"),
+          "save it as UTF-8, or whatever reads it may refuse it");
+    }
+    // What decoding forgives, such as a lone CR, TOML's readers refuse.
+    if (!was_utf16 && syntax != Syntax::toml) bytes = decode_text(std::move(bytes), name);
   } catch (const ParseError&) {
     throw;
   } catch (const Error& damage) {

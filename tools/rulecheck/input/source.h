@@ -34,7 +34,8 @@ struct Source {
 };
 
 // Decompresses and decodes stored bytes. Throws ParseError past the limit on size.
-std::string text_of(std::string bytes, const std::string& name);
+std::string text_of(std::string bytes, const std::string& name,
+                    std::optional<document::Syntax> syntax = {});
 
 // Fills in `documents`, and adds what is wrong with the syntax and the keys.
 void parse_source(Source& source, Findings& findings);

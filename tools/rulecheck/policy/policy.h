@@ -7,6 +7,7 @@
 
 #include "common/io/glob.h"
 #include "tools/rulecheck/checks/checks.h"
+#include "tools/rulecheck/checks/schema_finder.h"
 #include "tools/rulecheck/schema/schema.h"
 
 namespace edgeutils::rulecheck {
@@ -31,6 +32,7 @@ struct Policy {
   std::string directory;  // Absolute, with a slash at the end.
   std::vector<PolicyGlob> excluded;
   std::vector<SchemaDirectory> schema_directories;
+  FinderOptions finder;
   std::vector<PolicyBlock> blocks;
 
   // These take a path from `directory`, which is empty for an input that has none.

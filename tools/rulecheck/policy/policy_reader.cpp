@@ -36,10 +36,15 @@ class PolicyReader {
           policy.schema_directories.push_back(
               {std::string(entry.name()), beside_policy(entry.value)});
         }
+      } else if (setting.name() == "catalog") {
+        policy.finder.catalogs = paths(setting.value);
+      } else if (setting.name() == "kubernetes-schemas") {
+        policy.finder.kubernetes_directories = paths(setting.value);
       } else if (setting.name() == "check") {
         for (const Value& one : one_or_many(setting.value)) policy.blocks.push_back(block(one));
       } else if (setting.name() != "format") {
-        unknown(setting, {"format", "exclude", "schema-dir", "check"});
+        unknown(setting,
+                {"format", "exclude", "schema-dir", "catalog", "kubernetes-schemas", "check"});
       }
     }
     return policy;
@@ -48,16 +53,18 @@ class PolicyReader {
  private:
   static const std::vector<std::string>& block_keys() {
     static const std::vector<std::string> keys = {
-        "files",        "type",       "allow-empty", "schema", "assert-formats",
-        "require",      "min-items",  "max-items",   "unique", "references",
-        "value-format", "max-change", "allow",       "silence"};
+        "files",     "type",      "allow-empty",  "schema",      "assert-formats", "require",
+        "min-items", "max-items", "unique",       "references",  "value-format",   "max-change",
+        "allow",     "silence",   "find-schemas", "previous-rev"};
     return keys;
   }
 
   [[noreturn]] void unknown(const Member& setting, const std::vector<std::string>& known) const {
     const bool misplaced = std::count(block_keys().begin(), block_keys().end(), setting.name()) > 0;
     std::string hint = misplaced ? "put it under a [[check]] line" : suggest(setting.name(), known);
-    if (setting.name() == "exclude") hint = "put it above the first [[check]] line";
+    if (setting.name() == "exclude" || setting.name() == "schema-dir" ||
+        setting.name() == "catalog" || setting.name() == "kubernetes-schemas")
+      hint = "put it above the first [[check]] line";
     throw Error(where(setting.key), "unknown key " + quote(setting.name()), hint);
   }
 
@@ -80,6 +87,10 @@ class PolicyReader {
   bool read_relaxation(const Member& setting, Checks& checks) const {
     if (setting.name() == "allow-empty") {
       checks.allow_empty = truth(setting.value);
+    } else if (setting.name() == "previous-rev" && !truth(setting.value)) {
+      checks.previous_revision = false;
+    } else if (setting.name() == "find-schemas" && !truth(setting.value)) {
+      checks.find_schemas = false;
     } else if (setting.name() == "allow" || setting.name() == "silence") {
       for (const Value& id : one_or_many(setting.value)) {
         (setting.name() == "allow" ? checks.allowed : checks.silenced)
@@ -97,10 +108,14 @@ class PolicyReader {
       checks.type = parse_syntax(text(value), where(value));
     } else if (setting.name() == "assert-formats") {
       checks.assert_formats = truth(value);
+    } else if (setting.name() == "previous-rev") {
+      checks.previous_revision = true;
+    } else if (setting.name() == "find-schemas") {
+      checks.find_schemas = true;
     } else if (setting.name() == "max-change") {
       checks.max_change = parse_share(value.text(), where(value));
     } else if (setting.name() == "schema") {
-      for (const Value& one : one_or_many(value)) checks.schemas.push_back(beside_policy(one));
+      checks.schemas = paths(value);
     } else {
       return false;
     }
@@ -151,7 +166,14 @@ class PolicyReader {
 
   [[nodiscard]] std::string beside_policy(const Value& value) const {
     const std::string path(text(value));
-    return path.starts_with('/') ? path : file_.substr(0, file_.rfind('/') + 1) + path;
+    const bool is_absolute = path.starts_with('/') || path.find("://") != std::string::npos;
+    return is_absolute ? path : file_.substr(0, file_.rfind('/') + 1) + path;
+  }
+
+  [[nodiscard]] std::vector<std::string> paths(const Value& value) const {
+    std::vector<std::string> all;
+    for (const Value& one : one_or_many(value)) all.push_back(beside_policy(one));
+    return all;
   }
 
   static std::span<const Value> one_or_many(const Value& value) {

@@ -110,7 +110,7 @@ std::optional<Finding> finding_for_end(const SearchResult& result, const Bounds&
 std::vector<Sample> gather_samples(const ProbeOptions& probe, const ReplayOptions& logs) {
   std::vector<Sample> samples{{{}, "--probe"}};
   for (const std::string& log : logs.traffic) {
-    for (Sample& sample : read_samples(log, logs.log_format)) {
+    for (Sample& sample : read_samples(log, logs.log.format)) {
       samples.push_back(std::move(sample));
     }
   }

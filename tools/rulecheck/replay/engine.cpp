@@ -47,6 +47,10 @@ void append_key(std::string& key, const expr::Value& value, expr::Type type) {
   }
 }
 
+bool counts_other_traffic(const rules::Rule& rule) {
+  return rule.ratelimit && rule.ratelimit->counting;
+}
+
 std::vector<const expr::Node*> expressions_of(const rules::Rule& rule) {
   std::vector<const expr::Node*> roots;
   if (rule.match.expression) roots.push_back(rule.match.expression.get());
@@ -70,6 +74,7 @@ Engine::Engine(const std::vector<rules::Ruleset>& rulesets) {
     for (const rules::Rule& rule : ruleset.rules) {
       if (const document::Value* id = executed_id(rule)) executed.insert(id->text());
       if (!rule.enabled) continue;
+      every_rule_.push_back(tallies_.size());
       tallies_.push_back({&ruleset, &rule});
       if (rule.ratelimit) shortest_period_ = std::min(shortest_period_, rule.ratelimit->period);
     }
@@ -101,7 +106,6 @@ void Engine::mark_untested(const std::function<std::string(const expr::Node&)>& 
                            bool has_clock, bool of_packets) {
   for (RuleTally& tally : tallies_) {
     const rules::Rule& rule = *tally.rule;
-    tally.matched_last = false;
     tally.untested = rule.match.filter && !of_packets ? "packets" : "";
     if (!rule.edge_only_option.empty()) tally.untested = rule.edge_only_option;
     if (rule.ratelimit && !has_clock) tally.untested = "the time of each request";
@@ -122,28 +126,52 @@ Outcome Engine::run(expr::Subject& subject, rules::PacketSubject* packet, Timest
   out_of_order_ += now_ - time > shortest_period_ ? 1 : 0;
   match_all(subject, packet);
   skips_.clear();
+  of_packets_ = packet != nullptr;
+  challenge_ = {};
   for (const std::size_t index : entry_points_) {
     const Outcome outcome = run_group(groups_[index], subject);
     if (outcome.verdict != Verdict::pass) return outcome;
   }
-  return {};
+  return challenge_;
+}
+
+// Building the index costs more than a few requests do, and each written test has its own engine.
+const std::vector<std::size_t>& Engine::candidates(expr::Subject& subject) {
+  constexpr std::uint64_t kRunsBeforeIndexing = 64;
+  if (runs_ < kRunsBeforeIndexing) return every_rule_;
+  if (!index_) {
+    std::vector<const expr::Node*> conditions;
+    conditions.reserve(tallies_.size());
+    for (const RuleTally& tally : tallies_)
+      conditions.push_back(counts_other_traffic(*tally.rule) ? nullptr
+                                                             : tally.rule->match.expression.get());
+    index_.emplace(conditions);
+  }
+  return index_->candidates(subject);
 }
 
 void Engine::match_all(expr::Subject& subject, rules::PacketSubject* packet) {
   // Reading the clock costs as much as a rule, so few runs are timed, and ever fewer.
   ++runs_;
   const bool timed = runs_ % (runs_ < 4096 ? 16 : 4096) == 1;
-  for (RuleTally& tally : tallies_) {
+  matched_.clear();
+  active_.clear();
+  for (const std::size_t index : timed || packet != nullptr ? every_rule_ : candidates(subject)) {
+    RuleTally& tally = tallies_[index];
     if (!tally.untested.empty()) continue;
     const rules::Match& match = tally.rule->match;
     const Duration start = timed ? monotonic_clock() : Duration();
-    tally.matched_last =
+    const bool matches =
         packet != nullptr ? packet->matches(match) : expr::holds(*match.expression, subject);
     if (timed) {
       const Duration end = monotonic_clock();
       tally.timings.push_back((end - start) - (monotonic_clock() - end));
     }
-    tally.matches += tally.matched_last ? 1 : 0;
+    if (matches || counts_other_traffic(*tally.rule)) active_.push_back(index);
+    if (!matches) continue;
+    ++tally.matches;
+    tally.last_match = runs_;
+    matched_.push_back(index);
   }
 }
 
@@ -151,14 +179,17 @@ Outcome Engine::run_group(Group& group, expr::Subject& subject) {
   if (group.last_run == runs_ || is_skipped(*group.ruleset, nullptr)) return {};
   group.last_run = runs_;
   Outcome outcome;
-  for (std::size_t i = group.first; i < group.end && outcome.verdict == Verdict::pass; ++i) {
+  for (auto next = std::lower_bound(active_.begin(), active_.end(), group.first);
+       next != active_.end() && *next < group.end && outcome.verdict == Verdict::pass; ++next) {
+    const std::size_t i = *next;
     RuleTally& tally = tallies_[i];
     const rules::Rule& rule = *tally.rule;
-    if (!tally.matched_last && !limiters_[i]) continue;
     if (is_skipped(*group.ruleset, &rule) || !applies(i, subject)) continue;
     ++tally.acted;
     if (rule.action == Action::block) outcome = {Verdict::block, &rule, group.ruleset};
-    if (rule.action == Action::challenge) outcome = {Verdict::challenge, &rule, group.ruleset};
+    // A packet whose sender proves itself goes on, so a later block still counts.
+    if (rule.action == Action::challenge && challenge_.rule == nullptr)
+      (of_packets_ ? challenge_ : outcome) = {Verdict::challenge, &rule, group.ruleset};
     if (rule.action == Action::respond) outcome = {Verdict::respond, &rule, group.ruleset};
     if (rule.action == Action::execute) outcome = execute(rule, subject);
     if (rule.action != Action::skip) continue;
@@ -171,15 +202,15 @@ Outcome Engine::run_group(Group& group, expr::Subject& subject) {
 
 bool Engine::applies(std::size_t index, expr::Subject& subject) {
   const RuleTally& tally = tallies_[index];
-  if (!limiters_[index] || !tally.untested.empty()) return tally.matched_last;
+  const bool matches = tally.last_match == runs_;
+  if (!limiters_[index]) return matches;
   const rules::RateLimit& limit = *tally.rule->ratelimit;
-  const bool counts =
-      limit.counting ? expr::holds(*limit.counting->expression, subject) : tally.matched_last;
-  if (!counts && !tally.matched_last) return false;
+  const bool counts = limit.counting ? expr::holds(*limit.counting->expression, subject) : matches;
+  if (!counts && !matches) return false;
   key_.clear();
   for (const expr::Node& part : limit.characteristics)
     append_key(key_, expr::evaluate(part, subject), part.type);
-  return limiters_[index]->exceeded(key_, now_, tally.matched_last, counts);
+  return limiters_[index]->exceeded(key_, now_, matches, counts);
 }
 
 Outcome Engine::execute(const rules::Rule& rule, expr::Subject& subject) {

@@ -10,6 +10,7 @@
 #include "common/rules/packet_subject.h"
 #include "common/rules/ruleset.h"
 #include "tools/rulecheck/replay/rate_limiter.h"
+#include "tools/rulecheck/replay/rule_index.h"
 
 namespace edgeutils::rulecheck {
 
@@ -22,7 +23,7 @@ struct RuleTally {
   std::string untested;       // What it needs and the traffic lacks. Such a rule matches nothing.
   std::uint64_t matches = 0;  // Whether or not an earlier rule took them.
   std::uint64_t acted = 0;
-  bool matched_last = false;
+  std::uint64_t last_match = 0;   // The number of that run.
   std::vector<Duration> timings;  // Of a few evaluations.
 };
 
@@ -52,6 +53,8 @@ class Engine {
 
   // Of the enabled rules, in the order given.
   [[nodiscard]] const std::vector<RuleTally>& tallies() const { return tallies_; }
+  // The places in tallies() of the rules that the last run matched.
+  [[nodiscard]] const std::vector<std::size_t>& matched() const { return matched_; }
 
  private:
   struct Group {
@@ -62,6 +65,7 @@ class Engine {
   };
 
   void match_all(expr::Subject& subject, rules::PacketSubject* packet);
+  const std::vector<std::size_t>& candidates(expr::Subject& subject);
   Outcome run_group(Group& group, expr::Subject& subject);
   bool applies(std::size_t index, expr::Subject& subject);
   Outcome execute(const rules::Rule& rule, expr::Subject& subject);
@@ -69,10 +73,17 @@ class Engine {
 
   std::vector<RuleTally> tallies_;
   std::vector<std::optional<RateLimiter>> limiters_;
+  std::optional<RuleIndex> index_;
+  std::vector<std::size_t> every_rule_;
+  std::vector<std::size_t> matched_;
+  std::vector<std::size_t>
+      active_;  // Those that matched, and those that count what they do not match.
   std::vector<Group> groups_;
   std::unordered_map<std::string_view, std::size_t> group_named_;
   std::vector<std::size_t> entry_points_;
   std::vector<std::pair<const rules::Ruleset*, const document::Value*>> skips_;  // So far.
+  bool of_packets_ = false;
+  Outcome challenge_;  // The first that this packet has met.
   std::string key_;
   Timestamp now_{};
   Duration shortest_period_ = Duration::max();

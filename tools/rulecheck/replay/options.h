@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "common/http/line_parser.h"
+
 namespace edgeutils::rulecheck {
 
 struct ReplayOptions {
   std::vector<std::string> traffic;  // Access logs, or captures.
-  std::string log_format;
+  http::LogOptions log;
   std::optional<double> max_blocked;
   std::size_t samples = 3;
 };

@@ -85,7 +85,7 @@ class Replayer {
   }
 
   void run_log(Input& input) {
-    http::LogReader log(input, options_.log_format);
+    http::LogReader log(input, options_.log);
     rules::RequestSubject subject;
     std::size_t extent = 0;
     while (const http::Request* request = log.next()) {
@@ -136,10 +136,9 @@ class Replayer {
     const Outcome outcome = engine_.run(subject, packet, time);
     ++result_.verdicts[static_cast<std::size_t>(outcome.verdict)];
     if (++result_.total % 65536 == 0) progress_.update(result_.total);
-    std::vector<TrafficSample>* samples = result_.samples.data();
-    for (const RuleTally& tally : engine_.tallies()) {
-      if (tally.matched_last && samples->size() < options_.samples) samples->push_back(describe());
-      ++samples;
+    for (const std::size_t rule : engine_.matched()) {
+      std::vector<TrafficSample>& samples = result_.samples[rule];
+      if (samples.size() < options_.samples) samples.push_back(describe());
     }
     if (!earlier_) return;
     const Outcome before = earlier_->run(subject, packet, time);

@@ -5,6 +5,7 @@
 #include "common/io/output.h"
 #include "common/report/table.h"
 #include "tools/rulecheck/replay/replay.h"
+#include "tools/rulecheck/rulesets/terraform.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -137,12 +138,22 @@ void add_replay_findings(const ReplayResult& result, const ReplayOptions& option
     const rules::Rule& rule = *tally.rule;
     if (rule.action == rules::Action::block && (worst == nullptr || tally.acted > worst->acted))
       worst = &tally;
+    if (rule.action == rules::Action::challenge && result.unit == "packet" && tally.acted > 0) {
+      sink(rules::finding_at(
+          {.where = rule.where}, Severity::note, "challenge-unknown",
+          fmt::format("rule {} challenges {}, and a replay cannot know which senders would prove "
+                      "themselves",
+                      quote(rule.id), plural(tally.acted, "packet")),
+          "they count as neither passed nor blocked, so --max-blocked leaves them out"));
+    }
     if (tally.untested.empty()) continue;
     sink(rules::finding_at(
         {.where = rule.where}, Severity::warning, "untested-rule",
         fmt::format("rule {} is untested: it needs {}, which the traffic lacks", quote(rule.id),
                     tally.untested),
-        "log that field, give the list with --list, or cover the rule with --tests"));
+        tally.untested == kComputedPart
+            ? "replay the output of `terraform show -json`"
+            : "log that field, give the list with --list, or cover the rule with --tests"));
   }
   const std::uint64_t blocked = result.count(Verdict::block);
   if (!options.max_blocked || worst == nullptr || result.share(blocked) <= *options.max_blocked)

@@ -21,8 +21,10 @@ bool acts_on_every_match(const Rule& rule) {
 bool ends_its_ruleset(const Rule& rule) {
   if (!acts_on_every_match(rule)) return false;
   if (rule.action == Action::skip) return skips_own_ruleset(rule);
-  return rule.action == Action::block || rule.action == Action::challenge ||
-         rule.action == Action::respond;
+  // A packet whose sender proves itself goes on to the next rule.
+  if (rule.action == Action::challenge)
+    return rules::first_unreadable_in_packets(*rule.match.expression) != nullptr;
+  return rule.action == Action::block || rule.action == Action::respond;
 }
 
 void check_shadow(const Rule& rule, const std::vector<const Rule*>& earlier, Prover& prover,

@@ -4,8 +4,8 @@
 
 namespace edgeutils::rulecheck {
 
-// Prints a policy, for the working directory, that the operands pass and that their likely
-// accidents (emptied, halved, doubled, a key lost) would not.
+// Prints a policy, for the working directory, that the operands pass. A directory gets a few
+// globs, and a file that is named gets limits from its present shape.
 Exit print_starting_policy(const Options& options);
 
 }  // namespace edgeutils::rulecheck

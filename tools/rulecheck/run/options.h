@@ -19,6 +19,7 @@ struct Options {
   Operands operands;
   Checks checks;
   SchemaOptions schema;
+  FinderOptions finder;
   PreviousOptions previous;
   std::optional<std::string> policy;
   std::vector<std::string> expressions;
@@ -28,6 +29,8 @@ struct Options {
   ReportOptions report;
   bool allow_empty = false;
   bool assert_formats = false;
+  bool find_schemas = false;
+  bool missing_schemas = false;
   bool no_policy = false;
   bool pass = false;
   bool each = false;

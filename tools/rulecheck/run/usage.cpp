@@ -16,20 +16,24 @@ struct OptionGroup {
   std::string_view others;
 };
 
-// Each of these leaders replaces the checking of files, and takes only its others.
-constexpr std::array<OptionGroup, 3> kModes{{
+// Each of these options starts another kind of run, which takes only the options listed with it.
+constexpr std::array<OptionGroup, 4> kModes{{
     {"--probe",
      "--cookie --send-header --timeout --max-requests --max-overruns --traffic --log-format "
      "--strict --format --no-policy"},
     {"--expression",
-     "--list --traffic --log-format --max-blocked --samples --tests --allow-finding --silence "
+     "--list --traffic --log-format --trusted-proxy --max-blocked --samples --tests "
+     "--allow-finding --silence "
      "--known --update-known --strict --format --no-policy"},
+    {"--missing-schemas",
+     "--type --schema --schema-dir --draft --find-schemas --catalog --kubernetes-schemas --policy "
+     "--no-policy --stdin-name"},
     {"--init", "--type --stdin-name --no-policy"},
 }};
 
 constexpr std::array<OptionGroup, 2> kNeededBy{{
     {"--probe", "--cookie --send-header --timeout --max-requests --max-overruns"},
-    {"--traffic", "--log-format --max-blocked --samples"},
+    {"--traffic", "--log-format --trusted-proxy --max-blocked --samples"},
 }};
 
 constexpr std::array<OptionGroup, 3> kRivals{

@@ -28,6 +28,7 @@ class SchemaCompiler {
   void compile(SchemaPlace root) {
     node_for(root);
     for (std::size_t next = 0; next < out_.nodes.size();) fill(out_.nodes[next++]);
+    if (!missing_.empty()) throw MissingSchemas(first_missing_at_, missing_);
   }
 
  private:
@@ -48,7 +49,7 @@ class SchemaCompiler {
     }
     if (schema.is_boolean() && !schema.is_true()) node.types = 0;
     node.anchors = dynamic_anchors();
-    const bool only_reference = is_draft7() && schema.find("$ref") != nullptr;
+    const bool only_reference = is_before_2019() && schema.find("$ref") != nullptr;
     for (const Member& keyword : schema.members()) {
       keyword_ = &keyword;
       if (only_reference && !is("$ref")) continue;
@@ -67,13 +68,24 @@ class SchemaCompiler {
   }
 
   bool reference_keyword() {
-    if (!is("$ref") && (!is("$dynamicRef") || is_draft7())) return false;
+    const bool is_recursive = is("$recursiveRef") && draft() == Draft::draft2019;
+    const bool is_dynamic = is("$dynamicRef") && draft() == Draft::draft2020;
+    if (!is("$ref") && !is_recursive && !is_dynamic) return false;
     expect(value().is_string(), "a string");
-    const SchemaPlace target = out_.registry.resolve(value(), resource());
+    SchemaPlace target{};
+    try {
+      target = out_.registry.resolve(value(), resource());
+    } catch (const MissingSchemas& missing) {
+      if (missing_.empty()) first_missing_at_ = missing.where();
+      missing_.push_back(missing.uris().front());
+      return true;
+    }
     Combinators& combinators = rules(node_->combinators);
     (is("$ref") ? combinators.reference : combinators.dynamic_reference) = node_for(target);
     const Value* anchor = target.schema->find("$dynamicAnchor");
-    if (!is("$ref") && anchor != nullptr &&
+    if (is_recursive && has_recursive_anchor(*target.schema))
+      combinators.dynamic_anchor = kRecursiveAnchor;
+    if (is_dynamic && anchor != nullptr &&
         value().text().ends_with(fmt::format("#{}", anchor->text()))) {
       combinators.dynamic_anchor = anchor->text();
     }
@@ -81,7 +93,7 @@ class SchemaCompiler {
   }
 
   bool applicator_keyword() {
-    if (!is_draft7() && resource().dialect.unevaluated) {
+    if (!is_before_2019() && resource().dialect.unevaluated) {
       if (is("unevaluatedItems")) return set(node_->unevaluated_items, subschema());
       if (is("unevaluatedProperties")) return set(node_->unevaluated_properties, subschema());
     }
@@ -103,8 +115,8 @@ class SchemaCompiler {
   bool items_keyword() {
     auto& group = node_->array;
     const Value* items = node_->place.schema->find("items");
-    const bool tuple = is_draft7() && items != nullptr && items->is_array();
-    if (tuple ? is("items") : is("prefixItems") && !is_draft7()) {
+    const bool tuple = draft() < Draft::draft2020 && items != nullptr && items->is_array();
+    if (tuple ? is("items") : is("prefixItems") && draft() == Draft::draft2020) {
       return set(rules(group).prefix, subschemas());
     }
     if (is(tuple ? "additionalItems" : "items")) return set(rules(group).rest, subschema());
@@ -115,7 +127,7 @@ class SchemaCompiler {
     auto& group = node_->object;
     if (is("additionalProperties")) return set(rules(group).additional, subschema());
     if (is("propertyNames")) return set(rules(group).names, subschema());
-    if (is("dependencies") || (is("dependentSchemas") && !is_draft7())) return dependencies();
+    if (is("dependencies") || (is("dependentSchemas") && !is_before_2019())) return dependencies();
     if (!is("properties") && !is("patternProperties")) return false;
     expect(value().is_object(), "an object of schemas");
     for (const Member& member : value().members()) {
@@ -153,7 +165,7 @@ class SchemaCompiler {
     }
     if (is("pattern")) return set(rules(node_->string).pattern, pattern(value()));
     if (is("required")) return required();
-    if (is("dependentRequired") && !is_draft7()) return dependencies();
+    if (is("dependentRequired") && !is_before_2019()) return dependencies();
     if (is("uniqueItems")) {
       expect(value().is_boolean(), "true or false");
       return set(rules(node_->array).unique, value().is_true());
@@ -168,10 +180,13 @@ class SchemaCompiler {
     }
     const bool upper = is("maximum") || is("exclusiveMaximum");
     if (!upper && !is("minimum") && !is("exclusiveMinimum")) return false;
+    // In draft 4, "exclusiveMaximum": true changes the meaning of "maximum".
+    bool exclusive = keyword_->name().starts_with("exclusive");
+    if (draft() == Draft::draft4 && exclusive && value().is_boolean()) return true;
+    const Value* flag = node_->place.schema->find(upper ? "exclusiveMaximum" : "exclusiveMinimum");
+    exclusive |= flag != nullptr && flag->is_true();
     expect(value().is_number(), "a number");
-    rules(node_->number)
-        .bounds.push_back(
-            {precise_value(value()), &value(), upper, keyword_->name().starts_with("exclusive")});
+    rules(node_->number).bounds.push_back({precise_value(value()), &value(), upper, exclusive});
     return true;
   }
 
@@ -183,7 +198,7 @@ class SchemaCompiler {
     if (counted == "Length") range = &rules(node_->string).length;
     if (counted == "Items") range = &rules(node_->array).size;
     if (counted == "Properties") range = &rules(node_->object).size;
-    if (counted == "Contains" && !is_draft7()) range = &rules(node_->array).contained;
+    if (counted == "Contains" && !is_before_2019()) range = &rules(node_->array).contained;
     if (range == nullptr) return false;
     expect(value().as_unsigned().has_value(), "a whole number, 0 or more");
     return set(bound == "min" ? range->least : range->most, value().as_unsigned().value_or(0));
@@ -295,7 +310,7 @@ class SchemaCompiler {
     if (holds) return;
     throw Error(resource().where(value()),
                 fmt::format("\"{}\" must be {}", keyword_->name(), wanted),
-                "correct the schema; drafts 2020-12 and 7 are read");
+                "correct the schema, or name its draft with \"$schema\"");
   }
 
   template <typename Target, typename Source>
@@ -307,11 +322,14 @@ class SchemaCompiler {
   [[nodiscard]] bool is(std::string_view name) const { return keyword_->name() == name; }
   [[nodiscard]] const Value& value() const { return keyword_->value; }
   [[nodiscard]] const Resource& resource() const { return *node_->place.resource; }
-  [[nodiscard]] bool is_draft7() const { return resource().dialect.draft == Draft::draft7; }
+  [[nodiscard]] Draft draft() const { return resource().dialect.draft; }
+  [[nodiscard]] bool is_before_2019() const { return draft() < Draft::draft2019; }
 
   CompiledSchema& out_;
   bool assert_formats_;
   std::unordered_map<const Value*, const SchemaNode*> nodes_;
+  std::vector<std::string> missing_;  // All are gathered, so that one download can fetch them.
+  Location first_missing_at_;
   // What is being compiled. The *_keyword() functions say whether it was theirs.
   SchemaNode* node_ = nullptr;
   const Member* keyword_ = nullptr;

@@ -5,6 +5,7 @@
 
 #include "common/base/address.h"
 #include "tools/rulecheck/schema/pattern.h"
+#include "tools/rulecheck/schema/uri.h"
 
 namespace edgeutils::rulecheck {
 namespace {
@@ -28,22 +29,49 @@ const std::map<std::string_view, Pattern>& format_patterns() {
         {"date-time", whole(date + "[Tt ]" + time)},
         {"hostname", whole(host)},
         {"email", whole(word + R"((\.)" + word + ")*@" + host)},
-        {"uri", whole(R"([A-Za-z][A-Za-z\d+.-]*:([\w.~:/?#\[\]@!$&'()*+,;=-]|%[\dA-Fa-f]{2})*)")},
+        {"json-pointer", whole("(/([^~/]|~[01])*)*")},
+        {"duration", whole(R"(P(\d+W|(\d+[YMD]){1,3}|(\d+[YMD]){0,3}T(\d+[HMS]){1,3}))")},
         {"uuid", whole(R"([\dA-Fa-f]{8}(-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12})")}};
   }();
   return patterns;
 }
 
+// An IRI may have any character outside ASCII where a URI has an escape.
+std::string iri_as_uri(std::string_view text) {
+  std::string uri;
+  for (const char c : text) uri += static_cast<signed char>(c) < 0 ? "%80" : std::string{c};
+  return uri;
+}
+
+bool is_address_of_family(std::string_view text, bool is_v6) {
+  const std::optional<IpAddress> address = to_address(text);
+  return address && address->is_v6 == is_v6;
+}
+
+const std::map<std::string_view, bool (*)(std::string_view)>& format_parsers() {
+  using Text = std::string_view;
+  static const std::map<Text, bool (*)(Text)> parsers{
+      {"ipv4", [](Text text) { return is_address_of_family(text, false); }},
+      {"ipv6", [](Text text) { return is_address_of_family(text, true); }},
+      {"uri", is_absolute_uri},
+      {"uri-reference", is_uri_reference},
+      {"iri", [](Text text) { return is_absolute_uri(iri_as_uri(text)); }},
+      {"iri-reference", [](Text text) { return is_uri_reference(iri_as_uri(text)); }},
+      {"regex", is_valid_pattern}};
+  return parsers;
+}
+
 }  // namespace
 
 bool is_known_format(std::string_view name) {
-  return name == "ipv4" || name == "ipv6" || format_patterns().contains(name);
+  return format_parsers().contains(name) || format_patterns().contains(name);
 }
 
 bool has_format(std::string_view text, std::string_view name) {
-  if (name != "ipv4" && name != "ipv6") return format_patterns().at(name).found_in(text);
-  const std::optional<IpAddress> address = to_address(text);
-  return address && address->is_v6 == (name == "ipv6");
+  const auto parser = format_parsers().find(name);
+  if (parser != format_parsers().end()) return parser->second(text);
+  PatternBudget budget;
+  return format_patterns().at(name).found_in(text, budget).value_or(false);
 }
 
 }  // namespace edgeutils::rulecheck

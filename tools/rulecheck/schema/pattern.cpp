@@ -1,149 +1,111 @@
 #include "tools/rulecheck/schema/pattern.h"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
 #include <fmt/core.h>
+#include <pcre2.h>
 #include <re2/re2.h>
 
 #include <array>
-#include <charconv>
-#include <utility>
+#include <cstdlib>
 
 #include "common/base/text.h"
+#include "tools/rulecheck/schema/pattern_syntax.h"
 
 namespace edgeutils::rulecheck {
 namespace {
 
-constexpr std::string_view kEcmaSpace =
-    R"(\t-\r \xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF})";
-constexpr std::string_view kNotEcmaSpace =
-    R"(\x00-\x08\x0E-\x1F!-\x9F\xA1-\x{167F}\x{1681}-\x{1FFF}\x{200B}-\x{2027}\x{202A}-\x{202E})"
-    R"(\x{2030}-\x{205E}\x{2060}-\x{2FFF}\x{3001}-\x{FEFE}\x{FF00}-\x{10FFFF})";
+template <auto free_function>
+struct Pcre2Deleter {
+  void operator()(auto* handle) const noexcept { free_function(handle); }
+};
+using Pcre2Code = std::unique_ptr<pcre2_code, Pcre2Deleter<pcre2_code_free>>;
 
-// RE2 knows general categories by their short names only, and scripts without "Script=".
-std::string_view short_property_name(std::string_view name) {
-  name.remove_prefix(name.find('=') + 1);
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kNames = {
-      {{"Letter", "L"},
-       {"Lowercase_Letter", "Ll"},
-       {"Uppercase_Letter", "Lu"},
-       {"Titlecase_Letter", "Lt"},
-       {"Other_Letter", "Lo"},
-       {"Mark", "M"},
-       {"Number", "N"},
-       {"Decimal_Number", "Nd"},
-       {"digit", "Nd"},
-       {"Punctuation", "P"},
-       {"Symbol", "S"},
-       {"Separator", "Z"},
-       {"Control", "Cc"}}};
-  for (const auto& [full, brief] : kNames) {
-    if (name == full) return brief;
-  }
-  return name;
+PCRE2_SPTR pcre2_text(std::string_view text) {
+  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
 }
 
-// Respells what the two syntaxes write differently, and leaves the rest for RE2 to judge.
-class PatternTranslator {
- public:
-  explicit PatternTranslator(std::string_view source) : rest_(source) {}
+Pcre2Code compiled_by_pcre2(const std::string& pattern, std::uint32_t more_options, int& error) {
+  const std::unique_ptr<pcre2_compile_context, Pcre2Deleter<pcre2_compile_context_free>> context(
+      pcre2_compile_context_create(nullptr));
+  pcre2_set_compile_extra_options(context.get(), PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
+  constexpr std::uint32_t kAsEcma = PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_MATCH_UNSET_BACKREF |
+                                    PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
+  PCRE2_SIZE offset = 0;
+  return Pcre2Code(pcre2_compile(pcre2_text(pattern), pattern.size(), kAsEcma | more_options,
+                                 &error, &offset, context.get()));
+}
 
-  std::string translate() {
-    std::string out;
-    while (!rest_.empty()) {
-      if (take("\\")) {
-        out += escape();
-      } else {
-        out += in_class_ ? class_member() : atom();
-      }
-    }
-    return out;
+// PCRE2's own limit starts afresh at each place in the text, and does not count the bytes that a
+// repetition runs over. So it calls this before each item of the pattern.
+struct StepCounter {
+  PatternBudget& budget;
+  std::int64_t position = 0;
+
+  static int count(pcre2_callout_block* block, void* self) {
+    StepCounter& counter = *static_cast<StepCounter*>(self);
+    const auto now = static_cast<std::int64_t>(block->current_position);
+    counter.budget.steps_left -= 1 + std::abs(now - counter.position);
+    counter.position = now;
+    return counter.budget.steps_left < 0 ? PCRE2_ERROR_CALLOUT : 0;
   }
-
- private:
-  bool take(std::string_view prefix) {
-    if (!rest_.starts_with(prefix)) return false;
-    rest_.remove_prefix(prefix.size());
-    return true;
-  }
-
-  std::string take_bytes(std::size_t count) {
-    std::string taken(rest_.substr(0, count));
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  std::string atom() {
-    if (take(".")) return R"([^\n\r\x{2028}\x{2029}])";
-    if (take("[^]")) return R"([\x00-\x{10FFFF}])";
-    if (take("[]")) return R"([^\x00-\x{10FFFF}])";
-    if (!rest_.starts_with("(?<=") && !rest_.starts_with("(?<!") && take("(?<")) return "(?P<";
-    in_class_ = rest_.starts_with('[');
-    return take_bytes(1);
-  }
-
-  std::string class_member() {
-    if (take("[")) return "\\[";
-    in_class_ = !rest_.starts_with(']');
-    return take_bytes(1);
-  }
-
-  std::string escape() {
-    if (take("u{")) return "\\x{";
-    if (take("u")) return utf16_escape();
-    if (take("s")) return set(kEcmaSpace);
-    if (take("S")) return set(kNotEcmaSpace);
-    if (in_class_ && take("b")) return "\\x08";
-    if (rest_.size() > 1 && is_alpha(rest_[1]) && take("c")) {
-      return fmt::format("\\x{:02X}", take_bytes(1)[0] % 32);
-    }
-    if ((rest_.starts_with("p{") || rest_.starts_with("P{")) &&
-        rest_.find('}') != std::string_view::npos) {
-      const std::string opening = take_bytes(2);
-      return fmt::format("\\{}{}", opening, short_property_name(take_bytes(rest_.find('}'))));
-    }
-    return "\\" + take_bytes(1);
-  }
-
-  [[nodiscard]] std::string set(std::string_view members) const {
-    return in_class_ ? std::string(members) : fmt::format("[{}]", members);
-  }
-
-  bool take_code_unit(std::uint32_t& unit) {
-    const std::string_view digits = rest_.substr(0, 4);
-    return std::from_chars(digits.begin(), digits.end(), unit, 16).ptr - digits.begin() == 4 &&
-           take(digits);
-  }
-
-  std::string utf16_escape() {
-    std::uint32_t code = 0;
-    if (!take_code_unit(code)) return "\\u";
-    std::uint32_t low = 0;
-    const bool pair = code >= 0xD800 && code < 0xDC00 && to_lower(rest_.substr(0, 3)) == "\\ud";
-    if (pair && take("\\u") && take_code_unit(low)) {
-      code = 0x10000 + ((code - 0xD800) << 10U) + (low & 0x3FFU);
-    }
-    return fmt::format("\\x{{{:X}}}", code);
-  }
-
-  std::string_view rest_;
-  bool in_class_ = false;
 };
+
+std::optional<bool> found_by_pcre2(const pcre2_code& code, std::string_view text,
+                                   PatternBudget& budget) {
+  constexpr std::uint32_t kMostKibibytes = 256U << 10U;
+  const std::unique_ptr<pcre2_match_context, Pcre2Deleter<pcre2_match_context_free>> context(
+      pcre2_match_context_create(nullptr));
+  const std::unique_ptr<pcre2_match_data, Pcre2Deleter<pcre2_match_data_free>> match(
+      pcre2_match_data_create(1, nullptr));
+  budget.steps_left += PatternBudget::kStepsPerByte * (1 + std::ssize(text));
+  StepCounter counter{budget};
+  pcre2_set_callout(context.get(), StepCounter::count, &counter);
+  pcre2_set_match_limit(context.get(), UINT32_MAX);
+  pcre2_set_heap_limit(context.get(), kMostKibibytes);
+  const int result =
+      pcre2_match(&code, pcre2_text(text), text.size(), 0, 0, match.get(), context.get());
+  if (result < 0 && result != PCRE2_ERROR_NOMATCH) return std::nullopt;
+  return result >= 0;
+}
 
 }  // namespace
 
+// Exactly one of the two is set.
+struct Pattern::Engines {
+  std::unique_ptr<RE2> linear;
+  std::shared_ptr<const pcre2_code> backtracking;
+};
+
 Pattern::Pattern(std::string_view source, const Location& where) : source_(source) {
-  RE2::Options options;
-  options.set_log_errors(false);
+  const std::string pattern = respell_pattern(source);
+  RE2::Options options(RE2::Quiet);
   options.set_never_capture(true);
-  engine_ = std::make_shared<const RE2>(PatternTranslator(source).translate(), options);
-  if (engine_->ok()) return;
-  throw Error(where,
-              fmt::format("RE2 cannot run the pattern {}: {}", quote(source), engine_->error()),
-              "RE2 has no lookaround, backreferences or counts over 1000; \"not\", \"allOf\" and "
-              "\"maxLength\" can often say the same");
+  Engines engines{std::make_unique<RE2>(pattern, options)};
+  if (!engines.linear->ok()) {
+    int error = 0;
+    engines = {.backtracking = compiled_by_pcre2(pattern, PCRE2_AUTO_CALLOUT, error)};
+    if (!engines.backtracking) {
+      std::array<PCRE2_UCHAR, 256> cause{};
+      pcre2_get_error_message(error, cause.data(), cause.size());
+      throw Error(where,
+                  fmt::format("cannot run the pattern {}: {}", quote(source),
+                              reinterpret_cast<const char*>(cause.data())),
+                  "correct it; a lookbehind must have a fixed length");
+    }
+  }
+  engines_ = std::make_shared<const Engines>(std::move(engines));
 }
 
-bool Pattern::found_in(std::string_view text) const {
-  return engine_->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+std::optional<bool> Pattern::found_in(std::string_view text, PatternBudget& budget) const {
+  if (!engines_->linear) return found_by_pcre2(*engines_->backtracking, text, budget);
+  return engines_->linear->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
+                                 nullptr, 0);
+}
+
+bool is_valid_pattern(std::string_view source) {
+  int error = 0;
+  return compiled_by_pcre2(respell_pattern(source), 0, error) ||
+         error == PCRE2_ERROR_LOOKBEHIND_NOT_FIXED_LENGTH || error == PCRE2_ERROR_PATTERN_TOO_LARGE;
 }
 
 }  // namespace edgeutils::rulecheck

@@ -4,68 +4,45 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 
 #include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/document/syntax.h"
 #include "common/io/path.h"
+#include "tools/rulecheck/schema/meta_schemas.h"
 #include "tools/rulecheck/schema/uri.h"
 
 namespace edgeutils::rulecheck {
 namespace {
-
-// Calls `visit` on what may be schemas directly inside this one.
-template <typename Visit>
-void for_each_subschema(const Value& schema, const Visit& visit) {
-  constexpr std::array<std::string_view, 6> kMaps = {
-      "$defs",       "definitions", "properties", "patternProperties", "dependentSchemas",
-      "dependencies"};
-  constexpr std::array<std::string_view, 16> kSchemasOrLists = {"allOf",
-                                                                "anyOf",
-                                                                "oneOf",
-                                                                "not",
-                                                                "if",
-                                                                "then",
-                                                                "else",
-                                                                "items",
-                                                                "prefixItems",
-                                                                "additionalItems",
-                                                                "contains",
-                                                                "additionalProperties",
-                                                                "propertyNames",
-                                                                "unevaluatedItems",
-                                                                "unevaluatedProperties",
-                                                                "contentSchema"};
-  for (const document::Member& keyword : schema.members()) {
-    if (std::count(kMaps.begin(), kMaps.end(), keyword.name()) > 0) {
-      for (const document::Member& member : keyword.value.members()) visit(member.value);
-    } else if (std::count(kSchemasOrLists.begin(), kSchemasOrLists.end(), keyword.name()) > 0) {
-      visit(keyword.value);
-      for (const Value& item : keyword.value.items()) visit(item);
-    }
-  }
-}
 
 std::string_view keyword_text(const Value& schema, std::string_view keyword) {
   const Value* value = schema.find(keyword);
   return value != nullptr ? value->text() : std::string_view();
 }
 
-// In draft 7 a "$ref" hides everything beside it.
+// Up to draft 7 a "$ref" hides everything beside it.
 std::string_view identifier_of(const Value& schema, const Dialect& dialect) {
-  if (dialect.draft == Draft::draft7 && schema.find("$ref") != nullptr) return {};
-  return keyword_text(schema, "$id");
+  if (dialect.draft <= Draft::draft7 && schema.find("$ref") != nullptr) return {};
+  const bool old_name = dialect.draft == Draft::draft4 && schema.find("$id") == nullptr;
+  return keyword_text(schema, old_name ? "id" : "$id");
 }
 
-// Whether it holds a form that is an error in 2020-12.
-bool needs_draft7(const Value& schema) {
-  const Value* items = schema.find("items");
-  bool needed =
-      (items != nullptr && items->is_array()) || keyword_text(schema, "$id").starts_with('#');
-  for_each_subschema(schema, [&](const Value& inner) { needed = needed || needs_draft7(inner); });
-  return needed;
+// The newest draft in which none of the schema's forms is an error.
+Draft newest_possible_draft(const Value& schema) {
+  const auto has = [&](std::string_view keyword, document::Type type) {
+    return schema.find(keyword) != nullptr && schema.find(keyword)->type() == type;
+  };
+  if (has("exclusiveMinimum", document::Type::boolean) ||
+      has("exclusiveMaximum", document::Type::boolean)) {
+    return Draft::draft4;
+  }
+  const bool needs_draft7 =
+      has("items", document::Type::array) || keyword_text(schema, "$id").starts_with('#');
+  Draft draft = needs_draft7 ? Draft::draft7 : Draft::draft2020;
+  for_each_subschema(
+      schema, [&](const Value& inner) { draft = std::min(draft, newest_possible_draft(inner)); });
+  return draft;
 }
 
 bool is_file(const std::string& path) {
@@ -76,15 +53,19 @@ bool is_file(const std::string& path) {
 Dialect dialect_from_vocabularies(const Value& vocabularies, const Location& where) {
   Dialect dialect{Draft::draft2020, false, false, false, false};
   for (const document::Member& vocabulary : vocabularies.members()) {
-    constexpr std::string_view kStandard = "https://json-schema.org/draft/2020-12/vocab/";
-    if (!vocabulary.name().starts_with(kStandard)) {
+    const std::string_view name = base_name(vocabulary.name());
+    const std::string_view prefix =
+        vocabulary.name().substr(0, vocabulary.name().size() - name.size());
+    if (prefix == "https://json-schema.org/draft/2019-09/vocab/") {
+      dialect.draft = Draft::draft2019;
+      dialect.unevaluated |= name == "applicator";
+    } else if (prefix != "https://json-schema.org/draft/2020-12/vocab/") {
       if (!vocabulary.value.is_true()) continue;
       throw Error(
           where,
           fmt::format("the vocabulary {} is required, and unknown", quote(vocabulary.name())),
           "use the standard vocabularies of draft 2020-12");
     }
-    const std::string_view name = vocabulary.name().substr(kStandard.size());
     dialect.validation |= name == "validation";
     dialect.applicators |= name == "applicator";
     dialect.unevaluated |= name == "unevaluated";
@@ -94,6 +75,18 @@ Dialect dialect_from_vocabularies(const Value& vocabularies, const Location& whe
 }
 
 }  // namespace
+
+std::string mapped_path(std::string_view uri, const std::vector<SchemaDirectory>& directories) {
+  const SchemaDirectory* best = nullptr;
+  for (const SchemaDirectory& mapping : directories) {
+    const bool longer = best == nullptr || mapping.uri_prefix.size() >= best->uri_prefix.size();
+    if (longer && uri.starts_with(mapping.uri_prefix)) best = &mapping;
+  }
+  if (best == nullptr) return {};
+  const std::string rest = percent_decoded(uri.substr(best->uri_prefix.size()));
+  if (("/" + rest + "/").find("/../") != std::string::npos) return {};
+  return rest.empty() ? best->directory : replace_all(best->directory + "/" + rest, "//", "/");
+}
 
 const Value& Registry::read(const std::string& path) {
   std::vector<Value> documents = document::parse_file(path);
@@ -107,8 +100,13 @@ const Value& Registry::read(const std::string& path) {
   return files_.emplace_back(std::move(documents[0]));
 }
 
-SchemaPlace Registry::open(const std::string& path) {
-  const Resource& resource = load(path, {}, {.draft = options_.draft.value_or(Draft::draft2020)});
+SchemaPlace Registry::open(const std::string& path_or_uri) {
+  const Dialect dialect{.draft = options_.draft.value_or(Draft::draft2020)};
+  if (path_or_uri.find("://") != std::string::npos && !is_file(path_or_uri)) {
+    return resolve(Value::string(path_or_uri),
+                   {path_or_uri, path_or_uri, path_or_uri, nullptr, dialect});
+  }
+  const Resource& resource = load(path_or_uri, {}, dialect);
   return {resource.root, &resource};
 }
 
@@ -116,8 +114,12 @@ const Resource& Registry::load(const std::string& path, const std::string& uri,
                                const Dialect& inherited) {
   const Value& root = read(path);
   const std::string own_uri = file_uri(real_path(path));
-  Resource outer{uri.empty() ? own_uri : uri, path, own_uri, &root, inherited};
-  if (!options_.draft && needs_draft7(root)) outer.dialect = {Draft::draft7};
+  return add_file(root, {uri.empty() ? own_uri : uri, path, own_uri, &root, inherited});
+}
+
+const Resource& Registry::add_file(const Value& root, Resource outer) {
+  const Draft newest = newest_possible_draft(root);
+  if (!options_.draft && newest < outer.dialect.draft) outer.dialect = {newest};
   Resource& resource = add_resource(root, outer);
   by_uri_.emplace(outer.uri, &resource);
   index(root, resource);
@@ -128,21 +130,16 @@ Dialect Registry::dialect_of(const Value& schema, const Resource& outer) {
   const Value* declared = schema.find("$schema");
   if (declared == nullptr) return outer.dialect;
   const std::string uri(declared->text().substr(0, declared->text().find('#')));
-  if (uri.ends_with("://json-schema.org/draft/2020-12/schema") ||
-      uri.ends_with("://json-schema.org/schema")) {
-    return {Draft::draft2020};
-  }
-  // Draft 7 only added to draft 6.
-  if (uri.ends_with("://json-schema.org/draft-07/schema") ||
-      uri.ends_with("://json-schema.org/draft-06/schema")) {
-    return {Draft::draft7};
-  }
+  // This address stands for whichever draft was the newest when the schema was written.
+  if (uri.ends_with("://json-schema.org/schema")) return {newest_possible_draft(schema)};
+  if (const std::optional<Draft> draft = draft_of_meta_schema(uri)) return {*draft};
   const std::string path = local_path(uri);
   const Value* vocabularies = path.empty() ? nullptr : read(path).find("$vocabulary");
   if (vocabularies != nullptr)
     return dialect_from_vocabularies(*vocabularies, outer.where(*declared));
   throw Error(outer.where(*declared), fmt::format("the dialect {} is not supported", quote(uri)),
-              "use draft 2020-12 or 7, or map a meta-schema built on 2020-12 with --schema-dir");
+              "use draft 4, 6, 7, 2019-09 or 2020-12, or map a meta-schema that has a "
+              "\"$vocabulary\" with --schema-dir");
 }
 
 Resource& Registry::add_resource(const Value& root, const Resource& outer) {
@@ -168,27 +165,25 @@ void Registry::index(const Value& schema, Resource& outer) {
     resource.anchors.emplace(name, &schema);
     if (keyword == "$dynamicAnchor") resource.dynamic_anchors.emplace_back(name, &schema);
   }
+  if (&schema == resource.root && has_recursive_anchor(schema))
+    resource.dynamic_anchors.emplace_back(kRecursiveAnchor, &schema);
   for_each_subschema(schema, [&](const Value& inner) { index(inner, resource); });
 }
 
 std::string Registry::local_path(const std::string& uri) const {
   std::string best;
   std::size_t longest = 0;
-  const auto consider = [&](std::string_view prefix, const std::string& directory) {
-    if (!uri.starts_with(prefix) || prefix.size() < longest) return;
-    const std::string rest = percent_decoded(uri.substr(prefix.size()));
-    if (("/" + rest).find("/../") != std::string::npos) return;
-    const std::string path = rest.empty() ? directory : directory + "/" + rest;
+  const auto consider = [&](const SchemaDirectory& mapping) {
+    const std::string path = mapped_path(uri, {mapping});
+    if (path.empty() || mapping.uri_prefix.size() < longest) return;
     for (const std::string& candidate : {path + ".json", path}) {
       if (!is_file(candidate)) continue;
-      best = replace_all(candidate, "//", "/");
-      longest = prefix.size();
+      best = candidate;
+      longest = mapping.uri_prefix.size();
     }
   };
-  consider("file:///", "");
-  for (const SchemaDirectory& mapping : options_.directories) {
-    consider(mapping.uri_prefix, mapping.directory);
-  }
+  consider({"file:///", ""});
+  std::for_each(options_.directories.begin(), options_.directories.end(), consider);
   return best;
 }
 
@@ -202,8 +197,10 @@ const Resource& Registry::find_resource(std::string_view address, const Value& r
     const std::string path = local_path(candidate);
     if (!path.empty()) return load(path, candidate, from.dialect);
   }
-  throw Error(from.where(reference), fmt::format("no local file for the reference '{}'", uri),
-              "the network is never used: save a copy, and give --schema-dir URI=DIR");
+  std::optional<Value> built_in = meta_schema(uri);
+  if (!built_in) throw MissingSchemas(from.where(reference), {uri});
+  const Value& root = files_.emplace_back(std::move(*built_in));
+  return add_file(root, {uri, uri, uri, &root});
 }
 
 SchemaPlace Registry::place_of(const Value& schema, const Resource& outer) const {

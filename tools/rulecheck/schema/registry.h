@@ -37,6 +37,12 @@ struct Resource {
   [[nodiscard]] Location where(const Value& value) const { return document::where(file, value); }
 };
 
+// Draft 2019-09's "$recursiveAnchor" is kept as a dynamic anchor, under a name that no other has.
+inline constexpr std::string_view kRecursiveAnchor = "$recursive";
+inline bool has_recursive_anchor(const Value& schema) {
+  return schema.find("$recursiveAnchor") != nullptr && schema.find("$recursiveAnchor")->is_true();
+}
+
 struct SchemaPlace {
   const Value* schema;
   const Resource* resource;
@@ -46,7 +52,7 @@ class Registry {
  public:
   explicit Registry(SchemaOptions options) : options_(std::move(options)) {}
 
-  SchemaPlace open(const std::string& path);
+  SchemaPlace open(const std::string& path_or_uri);
   SchemaPlace resolve(const Value& reference, const Resource& from);
   // The place of a schema that lies directly inside `outer`.
   [[nodiscard]] SchemaPlace place_of(const Value& schema, const Resource& outer) const;
@@ -54,6 +60,7 @@ class Registry {
  private:
   const Value& read(const std::string& path);
   const Resource& load(const std::string& path, const std::string& uri, const Dialect& inherited);
+  const Resource& add_file(const Value& root, Resource outer);
   const Resource& find_resource(std::string_view address, const Value& reference,
                                 const Resource& from);
   [[nodiscard]] std::string local_path(const std::string& uri) const;

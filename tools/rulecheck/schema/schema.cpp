@@ -12,7 +12,7 @@ std::vector<Finding> Schema::check(const Value& value, const std::string& file,
   std::vector<Finding> findings;
   Validator validator(*compiled_, value, limit);
   for (const Violation& violation : validator.run()) {
-    findings.push_back(to_finding(violation, file));
+    findings.push_back(to_finding(violation, file, comparisons_left_));
   }
   return findings;
 }

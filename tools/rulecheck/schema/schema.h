@@ -1,4 +1,4 @@
-// JSON Schema, drafts 2020-12 and 7.
+// JSON Schema, drafts 4, 6, 7, 2019-09 and 2020-12.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxSchemaDepth = 1500;  // Schemas being applied a
 inline constexpr std::size_t kBaseSchemaSteps = 2'000'000;
 inline constexpr std::size_t kSchemaStepsPerValue = 1000;
 
-enum class Draft : std::uint8_t { draft7, draft2020 };
+enum class Draft : std::uint8_t { draft4, draft6, draft7, draft2019, draft2020 };
 
 struct SchemaDirectory {
   std::string uri_prefix;
@@ -29,11 +29,29 @@ struct SchemaOptions {
   bool assert_formats = false;
 };
 
+// Where --schema-dir would find the schema of this address. Empty if no prefix fits it.
+std::string mapped_path(std::string_view uri, const std::vector<SchemaDirectory>& directories);
+
+// Some schemas have no local copy. The message is about the first.
+class MissingSchemas : public Error {
+ public:
+  MissingSchemas(const Location& where, std::vector<std::string> uris)
+      : Error(where, "no local file for the reference '" + uris.front() + "'",
+              "the network is never used: save a copy, and give --schema-dir URI=DIR"),
+        uris_(std::move(uris)) {}
+
+  [[nodiscard]] const std::vector<std::string>& uris() const { return uris_; }
+
+ private:
+  std::vector<std::string> uris_;
+};
+
 struct CompiledSchema;
 
 class Schema {
  public:
-  // Reads the file and the local files that it refers to. A fault in any is an Error.
+  // Reads the file, or the local copy of a URI, and the local files that it refers to. A fault in
+  // any is an Error.
   Schema(const std::string& path, const SchemaOptions& options);
 
   // What is wrong with `value`, which is from `file`; at most `limit` findings. Throws Error if the
@@ -50,6 +68,7 @@ class Schema {
 
  private:
   std::shared_ptr<const CompiledSchema> compiled_;
+  mutable std::size_t comparisons_left_ = 200'000;  // For suggestions; see to_finding().
 };
 
 }  // namespace edgeutils::rulecheck

@@ -1,67 +1,70 @@
 #include "tools/rulecheck/schema/uri.h"
 
-#include <algorithm>
-#include <vector>
-
-#include "common/base/text.h"
+#include <fmt/core.h>
+#include <uriparser/Uri.h>
 
 namespace edgeutils::rulecheck {
 namespace {
 
-struct UriParts {
-  std::string_view scheme;     // With its ":".
-  std::string_view authority;  // With its "//".
-  std::string_view path;
-  std::string_view query;  // With its "?".
+// It points into the text that it was parsed from.
+class ParsedUri {
+ public:
+  explicit ParsedUri(std::string_view text) {
+    if (text.empty()) text = "";
+    valid_ = uriParseSingleUriExA(&uri_, text.begin(), text.end(), nullptr) == URI_SUCCESS;
+  }
+  ParsedUri(const ParsedUri& base, const ParsedUri& reference) {
+    valid_ = base.valid_ && reference.valid_ &&
+             uriAddBaseUriA(&uri_, &reference.uri_, &base.uri_) == URI_SUCCESS;
+  }
+  ParsedUri(const ParsedUri&) = delete;
+  ParsedUri& operator=(const ParsedUri&) = delete;
+  ~ParsedUri() {
+    if (valid_) uriFreeUriMembersA(&uri_);
+  }
+
+  [[nodiscard]] bool is_valid() const { return valid_; }
+  [[nodiscard]] bool has_scheme() const { return valid_ && uri_.scheme.first != nullptr; }
+  [[nodiscard]] std::string text() const {
+    int length = 0;
+    uriToStringCharsRequiredA(&uri_, &length);
+    std::string text(length, '\0');
+    uriToStringA(text.data(), &uri_, length + 1, nullptr);
+    return text;
+  }
+
+ private:
+  UriUriA uri_{};
+  bool valid_;
 };
 
-UriParts split_uri(std::string_view uri) {
-  const auto take = [&](std::size_t length) {
-    const std::string_view taken = uri.substr(0, length);
-    uri.remove_prefix(taken.size());
-    return taken;
-  };
-  UriParts parts;
-  if (uri.find(':') < uri.find_first_of("/?")) parts.scheme = take(uri.find(':') + 1);
-  if (uri.starts_with("//")) parts.authority = take(uri.find_first_of("/?", 2));
-  parts.path = take(uri.find('?'));
-  parts.query = uri;
-  return parts;
-}
-
-std::string without_dot_segments(std::string_view path) {
-  std::vector<std::string> kept;
-  const std::vector<std::string_view> segments = split(path, '/');
-  for (const std::string_view segment : segments) {
-    if (segment == ".." && kept.size() > 1) kept.pop_back();
-    if (segment != "." && segment != "..") kept.emplace_back(segment);
+std::string with_forbidden_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool forbidden =
+        c <= ' ' || c > '~' || std::string_view("\"<>\\^`{|}").find(c) != std::string_view::npos;
+    escaped += forbidden ? fmt::format("%{:02X}", static_cast<unsigned char>(c)) : std::string{c};
   }
-  if (path.ends_with("/.") || path.ends_with("/..")) kept.emplace_back();
-  return join(kept, "/");
+  return escaped;
 }
 
 }  // namespace
 
 std::string resolve_uri(std::string_view base, std::string_view reference) {
-  if (reference.empty()) return std::string(base);
-  const UriParts from = split_uri(base);
-  UriParts to = split_uri(reference);
-  std::string path(to.path);
-  if (to.scheme.empty() && to.authority.empty()) {
-    to.authority = from.authority;
-    if (path.empty()) {
-      path = from.path;
-    } else if (!path.starts_with('/')) {
-      path.insert(0, from.path.empty() ? "/" : from.path.substr(0, from.path.rfind('/') + 1));
-    }
-  }
-  std::string uri(to.scheme.empty() ? from.scheme : to.scheme);
-  return uri.append(to.authority).append(without_dot_segments(path)).append(to.query);
+  const std::string escaped = with_forbidden_escaped(reference);
+  const ParsedUri from(base);
+  const ParsedUri relative(escaped);
+  const ParsedUri resolved(from, relative);
+  return resolved.is_valid() ? resolved.text() : escaped;
 }
 
-std::string file_uri(std::string_view absolute_path) {
-  return "file://" +
-         replace_all(replace_all(replace_all(absolute_path, "%", "%25"), "#", "%23"), "?", "%3F");
+std::string file_uri(const std::string& absolute_path) {
+  std::string uri(std::string_view("file://").size() + 3 * absolute_path.size(), '\0');
+  uriUnixFilenameToUriStringA(absolute_path.c_str(), uri.data());
+  return uri.substr(0, uri.find('\0'));
 }
+
+bool is_uri_reference(std::string_view text) { return ParsedUri(text).is_valid(); }
+bool is_absolute_uri(std::string_view text) { return ParsedUri(text).has_scheme(); }
 
 }  // namespace edgeutils::rulecheck

@@ -14,6 +14,13 @@
 namespace edgeutils::rulecheck {
 namespace {
 
+// It is thrown, since a mere failure could turn into a pass under "not" or "anyOf".
+struct PatternOverrun {
+  const SchemaNode* node;
+  const Value* text;
+  std::string_view pattern;
+};
+
 bool has_allowed_type(const SchemaNode& node, const Value& value) {
   if ((node.types & type_bit(value.type())) != 0) return true;
   return (node.types & kIntegerBit) != 0 && value.is_number() && is_whole(value);
@@ -45,8 +52,18 @@ std::size_t values_in(const Value& value) {
 
 Violations Validator::run() & {
   Violations found;
-  apply(schema_.nodes.front(), {&root_, nullptr, &found, nullptr});
+  try {
+    apply(schema_.nodes.front(), {&root_, nullptr, &found, nullptr});
+  } catch (const PatternOverrun& overrun) {
+    found.push_back({Broken::pattern_budget, overrun.node, overrun.text, 0, overrun.pattern});
+  }
   return found;
+}
+
+bool Validator::pattern_matches(const Pattern& pattern, const SchemaNode& node, const Value& text) {
+  if (const std::optional<bool> found = pattern.found_in(text.text(), pattern_budget_))
+    return *found;
+  throw PatternOverrun{&node, &text, pattern.source()};
 }
 
 void Validator::check_budget(const SchemaNode& node) {
@@ -139,7 +156,7 @@ bool Validator::check_string(const SchemaNode& node, const Visit& visit) {
   if (!surely_fits && !rules.length.holds(count_characters(text))) {
     valid = fail(visit, Broken::length, node);
   }
-  if (rules.pattern != nullptr && !rules.pattern->found_in(text)) {
+  if (rules.pattern != nullptr && !pattern_matches(*rules.pattern, node, *visit.value)) {
     valid = fail(visit, Broken::pattern, node);
   }
   if (!rules.format.empty() && !has_format(text, rules.format)) {

@@ -16,7 +16,8 @@ class Validator {
   Validator(const CompiledSchema& schema, const Value& root, std::size_t limit)
       : schema_(schema), root_(root), limit_(limit) {}
 
-  Violations run() &;  // They may point at values that this owns.
+  // They may point at values that this owns. A pattern that runs out of budget ends the run.
+  Violations run() &;
 
  private:
   // The way from the top of the document to a value.
@@ -76,6 +77,7 @@ class Validator {
   [[nodiscard]] bool goes_on(bool valid, const Visit& visit) const {
     return valid || (visit.found != nullptr && visit.found->size() < limit_);
   }
+  bool pattern_matches(const Pattern& pattern, const SchemaNode& node, const Value& text);
   void check_budget(const SchemaNode& node);
 
   const CompiledSchema& schema_;
@@ -84,6 +86,7 @@ class Validator {
   std::size_t depth_ = 0;
   std::size_t steps_ = 0;
   std::size_t step_limit_ = kBaseSchemaSteps;
+  PatternBudget pattern_budget_;
   bool comparing_branches_ = false;
   std::vector<const DynamicAnchors*> dynamic_scope_;
   // Costly verdicts, without which alternatives that each descend would take exponential time.

@@ -70,7 +70,7 @@ bool Validator::check_contains(const SchemaNode& node, const Visit& visit) {
   std::size_t matches = 0;
   for (std::size_t i = 0; i < visit.value->size(); ++i) {
     if (!apply_to_child(node, *rules.contains, visit.quietly(), i)) continue;
-    visit.mark(i);
+    if (node.place.resource->dialect.draft == Draft::draft2020) visit.mark(i);
     ++matches;
   }
   return rules.contained.holds(matches) || fail(visit, Broken::contains, node, matches);
@@ -104,7 +104,7 @@ bool Validator::check_member(const SchemaNode& node, const Visit& visit, std::si
     if (covered) valid &= apply_to_child(node, *named->second.schema, visit, index);
   }
   for (const auto& [pattern, schema] : rules.patterns) {
-    if (!pattern->found_in(key.text())) continue;
+    if (!pattern_matches(*pattern, node, key)) continue;
     covered = true;
     valid &= apply_to_child(node, *schema, visit, index);
   }

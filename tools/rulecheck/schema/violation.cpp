@@ -35,21 +35,28 @@ std::vector<const Value*> allowed_values(const Violation& violation) {
   return values;
 }
 
-void describe_allowed(const Violation& violation, Finding& finding) {
+std::string suggestion_for(const Value& value, const std::vector<std::string>& names,
+                           std::size_t& comparisons_left) {
+  if (comparisons_left == 0) return {};
+  comparisons_left -= std::min(comparisons_left, names.size());
+  return did_you_mean(value.text(), names);
+}
+
+void describe_allowed(const Violation& violation, Finding& finding, std::size_t& comparisons_left) {
   constexpr std::size_t kMostListed = 10;
   constexpr std::size_t kMostCompared = 1000;
   const std::vector<const Value*> values = allowed_values(violation);
   std::vector<std::string> listed;
   std::vector<std::string> names;
-  for (const Value* value : values) {
+  for (const Value* value : std::span(values).first(std::min(values.size(), kMostCompared))) {
     if (listed.size() < kMostListed) listed.push_back(shown(*value));
-    if (value->is_string() && names.size() < kMostCompared) names.emplace_back(value->text());
+    if (value->is_string()) names.emplace_back(value->text());
   }
   if (values.size() > kMostListed)
     listed.push_back(fmt::format("and {} more", values.size() - kMostListed));
   finding.message = fmt::format("expected {}{}, found {}", values.size() == 1 ? "" : "one of ",
                                 join(listed, ", "), shown(*violation.value));
-  finding.hint = did_you_mean(violation.value->text(), names);
+  finding.hint = suggestion_for(*violation.value, names, comparisons_left);
 }
 
 std::string out_of_range(std::size_t count, std::string_view noun, const CountRange& range) {
@@ -79,6 +86,11 @@ std::string cause_of(const Violation& violation) {
     case Broken::pattern:
       return fmt::format("{} does not match the pattern {}", shown(value),
                          quote(node.string->pattern->source()));
+    case Broken::pattern_budget:
+      return fmt::format(
+          "the pattern {} needs more work on {} than its limit allows, so the rest "
+          "of the document is unchecked",
+          quote(violation.name), shown(value));
     case Broken::format:
       return fmt::format("{} is not a valid {}", shown(value), node.string->format);
     case Broken::size:
@@ -113,16 +125,18 @@ std::vector<std::string> known_keys(const SchemaNode& node) {
 
 }  // namespace
 
-Finding to_finding(const Violation& violation, const std::string& file) {
-  Finding finding{.id = "schema", .where = document::where(file, *violation.value)};
+Finding to_finding(const Violation& violation, const std::string& file,
+                   std::size_t& comparisons_left) {
+  Finding finding{.id = violation.broken == Broken::pattern_budget ? "limit" : "schema",
+                  .where = document::where(file, *violation.value)};
   if (violation.broken == Broken::allowed) {
-    describe_allowed(violation, finding);
+    describe_allowed(violation, finding, comparisons_left);
   } else {
     finding.message = cause_of(violation);
   }
   if (!violation.path.empty()) finding.message.insert(0, violation.path + ": ");
-  if (violation.broken == Broken::unexpected_key) {
-    finding.hint = did_you_mean(violation.value->text(), known_keys(*violation.node));
+  if (violation.broken == Broken::unexpected_key && comparisons_left > 0) {
+    finding.hint = suggestion_for(*violation.value, known_keys(*violation.node), comparisons_left);
   }
   if (finding.hint.empty()) finding.hint = "the rule is at " + to_string(violation.node->where());
   if (violation.other != nullptr) {

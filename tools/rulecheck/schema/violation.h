@@ -15,6 +15,7 @@ enum class Broken : std::uint8_t {
   multiple,
   length,
   pattern,
+  pattern_budget,  // name: the pattern.
   format,
   size,
   unique,    // other: the earlier equal item.
@@ -44,7 +45,10 @@ struct Violation {
 
 using Violations = std::vector<Violation>;
 
-Finding to_finding(const Violation& violation, const std::string& file);
+// Looking for the name that was meant costs a comparison with each known one. Those are taken from
+// `comparisons_left`, and once it is spent no name is suggested.
+Finding to_finding(const Violation& violation, const std::string& file,
+                   std::size_t& comparisons_left);
 
 // Given what each branch of a failed anyOf or oneOf found wrong with a value at `depth`: the one
 // fault that rules out them all, if there is one, and otherwise the branch most likely meant.

@@ -62,16 +62,41 @@ const std::vector<SchemaRow>& schema_rows() {
        R"("é\u00a0\nα[")", ""},
       {"$ is the very end", R"({"pattern":"^a$"})", R"("a\n")",
        R"(1 'a\n' does not match the pattern '^a$')"},
-      {"lookahead", R"x({"pattern":"a(?=b)"})x", "1",
-       "RE2 cannot run the pattern 'a(?=b)': invalid perl operator: (?="},
+      {"lookahead", R"x({"items":{"pattern":"a(?=b)"}})x", R"(["ab","ac"])",
+       "7 1: 'ac' does not match the pattern 'a(?=b)'"},
+      {"a group that took no part matches nothing", R"({"pattern":"^(?:(a)|b)\\1[\\w-.]$"})",
+       R"("b-")", ""},
+      {"$ is the very end for PCRE2 too", R"({"pattern":"^(?!b)a$"})", R"("a\n")",
+       R"(1 'a\n' does not match the pattern '^(?!b)a$')"},
+      {"an overrun is no pass, even under not", R"({"not":{"pattern":"^(?=a)(a|a)+$"}})",
+       '"' + std::string(30, 'a') + "!\"",
+       "1 the pattern '^(?=a)(a|a)+$' needs more work on '" + std::string(30, 'a') +
+           "!' than its limit allows, so the rest of the document is unchecked"},
+      {"a faulty pattern", R"({"pattern":"(a"})", "1",
+       "cannot run the pattern '(a': missing closing parenthesis"},
       {"tuples mean draft 7", R"({"items":[true],"additionalItems":false})", "[1,2]",
        "4 1: the schema allows no value here"},
       {"a bad keyword", R"({"required":true})", "1", "\"required\" must be an array of strings"},
       {"the network", R"({"$ref":"https://example.com/s"})", "1",
        "no local file for the reference 'https://example.com/s'"},
       {"a loop", R"({"$ref":"#"})", "1", "the schema recurses past the limit of 1,500 levels"},
-      {"draft 4", R"({"$schema":"http://json-schema.org/draft-04/schema#"})", "1",
-       "the dialect 'http://json-schema.org/draft-04/schema' is not supported"},
+      {"draft 4's bounds and ids",
+       R"({"$schema":"http://json-schema.org/draft-04/schema#","items":{"$ref":"#n"},
+         "definitions":{"n":{"id":"#n","minimum":0,"exclusiveMinimum":true}}})",
+       "[1,0]", "4 1: 0 is not above 0"},
+      {"a flag on a bound means draft 4", R"({"maximum":1,"exclusiveMaximum":true})", "1",
+       "1 1 is not below 1"},
+      {"2019-09's recursion reaches the outer schema",
+       R"({"$schema":"https://json-schema.org/draft/2019-09/schema","$recursiveAnchor":true,"$ref":"tree",
+         "maxItems":1,"$defs":{"t":{"$id":"tree","$recursiveAnchor":true,"items":{"$recursiveRef":"#"}}}})",
+       "[[1,2]]", "2 0: 2 items, more than the maximum of 1"},
+      {"meta-schemas are known", R"({"$ref":"http://json-schema.org/draft-07/schema#"})",
+       R"({"not":{"minItems":-1}})", "20 not.minItems: -1 is below the minimum of 0"},
+      {"and so are their parts",
+       R"({"$ref":"http://json-schema.org/draft-04/schema#/definitions/stringArray"})", "[1]",
+       "2 0: expected a string, found the number 1"},
+      {"draft 3", R"({"$schema":"http://json-schema.org/draft-03/schema#"})", "1",
+       "the dialect 'http://json-schema.org/draft-03/schema' is not supported"},
   };
   return rows;
 }
@@ -89,6 +114,9 @@ TEST_CASE("formats are checked only on request") {
       {"date", "2000-02-29", "1900-02-29"},
       {"date-time", "2025-11-18T11:20:00Z", "2025-11-18T11:20:00"},
       {"email", "a.b@example.com", "a..b@example.com"},
+      {"uri-reference", "../a?b", "a b"},
+      {"regex", "(?<=a+)b", "(a"},
+      {"duration", "P1DT2H", "P1H"},
       {"uri", "https://example.com/a%20b", "https://example.com/a b"}};
   for (const auto& row : rows) {
     const std::string schema = R"({"format":")" + row[0] + "\"}";
@@ -139,9 +167,7 @@ std::size_t run_suite_file(const std::string& file, const SchemaOptions& options
 TEST_CASE("every required case of the JSON Schema Test Suite passes") {
   const std::optional<std::string> suite = testing::corpus_path("json-schema");
   if (!suite) return;
-  SchemaOptions options{.directories = {{"http://localhost:1234/", *suite + "/remotes"},
-                                        {"http://json-schema.org/", *suite + "/meta"},
-                                        {"https://json-schema.org/", *suite + "/meta"}}};
+  SchemaOptions options{.directories = {{"http://localhost:1234/", *suite + "/remotes"}}};
   for (const Draft draft : {Draft::draft7, Draft::draft2020}) {
     options.draft = draft;
     std::size_t cases = 0;
@@ -152,6 +178,33 @@ TEST_CASE("every required case of the JSON Schema Test Suite passes") {
     CAPTURE(cases);
     CHECK(cases > 900);
   }
+}
+
+TEST_CASE("the built-in meta-schemas judge mutated schemas as the published ones do") {
+  const std::optional<std::string> suite = testing::corpus_path("json-schema");
+  if (!suite) return;
+  std::size_t refused = 0;
+  for (const auto& [uri, tests] :
+       {std::pair("https://json-schema.org/draft-07/schema", "/tests/draft7"),
+        std::pair("https://json-schema.org/draft/2020-12/schema", "/tests/draft2020-12")}) {
+    const Schema ours(uri, {});
+    const Schema published(uri, {.directories = {{"https://json-schema.org/", *suite + "/meta"}}});
+    for (const std::string& file : walk(*suite + tests)) {
+      const std::vector<document::Value> groups = document::parse_file(file);
+      for (const document::Value& group : groups.at(0).items()) {
+        document::Value schema = *group.find("schema");
+        if (!schema.is_object() || schema.size() == 0) continue;
+        for (const document::Value& test : group.find("tests")->items()) {
+          schema.members().back().value = *test.find("data");
+          CAPTURE(to_json(schema));
+          const bool valid = published.check(schema, file, 1).empty();
+          CHECK(ours.check(schema, file, 1).empty() == valid);
+          refused += valid ? 0 : 1;
+        }
+      }
+    }
+  }
+  CHECK(refused > 500);
 }
 
 }  // namespace
