@@ -307,7 +307,7 @@ pipesafe run -o pipesafe.prom --keep 0 -- pipesafe status --format prometheus
 
 ; generated: options lint
 *--type TYPE*
-	What the named files are, if their names and content do not say. One of: shell, crontab, system-crontab, dockerfile, systemd, github, gitlab, kubernetes.
+	What the named files are, if their names and content do not say. One of: shell, crontab, system-crontab, dockerfile, systemd, github, gitlab, kubernetes, make, compose, ansible.
 
 *--format FORMAT*
 	What to print. One of: text, json, sarif, github.
@@ -315,12 +315,21 @@ pipesafe run -o pipesafe.prom --keep 0 -- pipesafe status --format prometheus
 *--silence ID*
 	Drop findings with these ids, separated by commas; may be repeated.
 
+*--strict*
+	Fail on warnings too.
+
 *--known FILE*
 	Accept the findings recorded in this file.
 
 *--update-known*
 	Rewrite the --known file with this run's findings.
 ; end generated
+
+*lint* finds places where a failure goes unseen, or overwrites something. A finding
+is an error only if the failure reaches something durable: a file that is kept, a
+store or a cluster, or a backup. The rest are warnings, which fail only under
+*--strict*. To adopt it in a project that has errors, accept those with *--known*
+_FILE_ *--update-known* (*edgeutils-known*(5)).
 
 A directory is searched as git sees it, without _node_modules_.
 
@@ -348,20 +357,39 @@ A directory is searched as git sees it, without _node_modules_.
 |  systemd
 :  .service, .socket, drop-ins
 :  that in the Exec line
+|  Makefile
+:  Makefile, .mk, debian/rules
+:  sh, or SHELL and .SHELLFLAGS
+|  Compose
+:  YAML with services
+:  that in entrypoint and command
+|  Ansible
+:  YAML list of plays or tasks
+:  sh, or executable
 
-Standard input and other named files are recognised by content. The script of an
-inner *sh -c* is checked too. sh is taken to be dash, except in images whose name
+Standard input and other named files are recognised by content. One of no known
+kind is skipped with a warning. If that leaves nothing to check, and none was YAML,
+the exit status is 2. The script of an inner *sh -c* is checked too, as is a
+here-document given to a shell, also through *ssh* or *docker exec*. sh is taken to be dash, except in images whose name
 says Alpine, BusyBox or a Red Hat or SUSE family.
+
+In a directory, findings in tests are only warnings. So are those in Makefiles,
+Compose files and Ansible tasks, which edgeutils 1.0 did not search for, so that a
+directory which passed then still does. Name such a file to fail on its errors.
 
 ## Rules
 
 *hidden-failure*
-	A stage that can fail is not the last, and pipefail is not set.
+	A stage that can fail is not the last, and pipefail is not set; or it is
+	in *< <(...)*, which pipefail does not see. It is an error if the output is a
+	backup, is loaded into a database, or is delivered by the next command.
 
 *unsafe-overwrite*
 	A producer that can fail feeds *>*, *tee*, *sponge*, *dd*, an unchecked *mv*,
 	or a store such as *kubectl apply -f -*, *etcdctl put*, *consul kv put*,
-	*aws s3 cp -* or *crontab*, also through *$(...)*. Reported even under
+	*aws s3 cp -* or *crontab*, also through *$(...)*, *<(...)*, or a variable
+	whose assignment nothing tests, such as *local x=$(...)*. Also *cmd < f > f*,
+	which empties its own input. Reported even under
 	pipefail, in place of *hidden-failure*. The hint is the *pipesafe run* line
 	that fixes it.
 
@@ -375,10 +403,12 @@ says Alpine, BusyBox or a Red Hat or SUSE family.
 	A failure is hidden since pipefail was turned off, or set only in a subshell.
 
 *cron-percent*
-	A *%* without a backslash, where cron ends the command.
+	A *%* without a backslash, where cron ends the command. It is an error in a job
+	that makes a backup.
 
 *unreadable*
-	The shell code or YAML cannot be parsed, so was not wholly checked.
+	The shell code or YAML cannot be parsed, so was not wholly checked. It is an
+	error in a named file. Templates are counted in one line instead.
 
 No failure counts as hidden in a condition, before *|| true*, where *PIPESTATUS*
 is read, where the captured value or the written file is tested next, where
@@ -394,6 +424,18 @@ absolute; otherwise only if the failure is not handled, and the path is literal
 or named as configuration, or the program is a generator (*tar*, *python3*, a name
 with "dump", "backup", "gen" or "render").
 
+An overwrite is an error for a store, for a file that is its own input, and for
+these files, if the producer is a program that can plainly fail:
+
+- an absolute path, unless it is a cache or under _/run_, or the script is a CI job;
+- a backup that is written even though its program failed;
+- any other file that a network client writes, that is named as data
+  (_.json_, _.conf_), or whose producer's failure goes unseen, unless the script
+  checks it next or it is a download such as a _.tar.gz_.
+
+*sed*, *awk* or *cat* on a file, a program named by a variable, a block of several
+commands and a name like a shell function's (_print_config_) give only warnings.
+
 To silence a rule, put a comment on the line, or above the command, instruction or
 YAML value:
 
@@ -404,8 +446,8 @@ make | tee build.log  # pipesafe silence=hidden-failure
 
 ## Limits
 
-Programs and temporary files are told by their names, so expect about half of the
-findings in a long script to be harmless. Sourced files, GitLab's *include* and
+Programs and temporary files are told by their names, so expect some errors,
+and most warnings in a long script, to be harmless. Sourced files, included Makefiles, GitLab's *include* and
 *extends*, templates and a base image's own SHELL are not followed; in a script
 that sources a file, an unknown name that is no generator's may be a function,
 and counts only in a pipeline whose status is relied on or that overwrites, or
@@ -438,12 +480,12 @@ _state.json_
 # EXIT STATUS
 
 *0*
-	Delivered or unchanged; nothing stale; no finding.
+	Delivered or unchanged; nothing stale; no error found.
 
 *1*
 	The producer failed, a check refused, the disk is full or the turn never
 	came: the destination is untouched. For *status*, something is stale; for
-	*lint*, a finding.
+	*lint*, an error was found, or under *--strict* a warning.
 
 *2*
 	The sink or *--then* failed, and the state behind it is unknown. Also a

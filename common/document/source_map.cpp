@@ -124,24 +124,33 @@ Position SourceMap::position_of(std::size_t offset) const {
 
 // Every syntax may add, drop or fold white space, but none changes the other characters or their
 // order. So the nth of them in the string is the nth in the source.
-Position SourceMap::position_in(const Value& string, std::size_t offset) const {
+std::vector<std::size_t> SourceMap::offsets_in(const Value& string, std::size_t end) const {
+  const std::string_view text = string.text();
+  end = std::min(end, text.size());
   std::size_t at = offset_of(string.position());
-  if (at >= text_.size() || !string.is_string()) return string.position();
+  std::vector<std::size_t> offsets(end + 1, at);
+  if (at >= text_.size() || !string.is_string()) return offsets;
   const char quote = text_[at];
   at += opening_length(text_.substr(at), string.quoting());
 
   const auto visible = [](char c) { return !is_space(c) && !is_utf8_continuation(c); };
-  const std::string_view before = string.text().substr(0, offset);
-  const std::string_view after = string.text().substr(before.size());
-  const bool past_the_end = std::none_of(after.begin(), after.end(), visible);
-  auto to_pass = std::count_if(before.begin(), before.end(), visible);
-  while (at < text_.size()) {
-    const Spelling spelling = next_spelling(text_.substr(at), string.quoting(), quote);
-    if (to_pass == 0 && (past_the_end || !spelling.is_space)) break;
-    if (!spelling.is_space) --to_pass;
-    at += spelling.length;
+  const auto visible_end =
+      static_cast<std::size_t>(text.rend() - std::find_if(text.rbegin(), text.rend(), visible));
+  for (std::size_t i = 0; i <= end; ++i) {
+    Spelling next{0, true};
+    while (i < visible_end && next.is_space && at + next.length < text_.size()) {
+      at += next.length;
+      next = next_spelling(text_.substr(at), string.quoting(), quote);
+    }
+    offsets[i] = std::min(at, text_.size());
+    if (i < visible_end && visible(text[i])) at += next.length;
   }
-  return position_of(std::min(at, text_.size()));
+  return offsets;
+}
+
+Position SourceMap::position_in(const Value& string, std::size_t offset) const {
+  if (!string.is_string() || offset_of(string.position()) >= text_.size()) return string.position();
+  return position_of(offsets_in(string, offset).back());
 }
 
 }  // namespace edgeutils::document

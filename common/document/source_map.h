@@ -20,6 +20,8 @@ class SourceMap {
   // Where byte `offset` of a string's text stands in the file, through quotes, escapes, folded
   // lines and the indentation of YAML's block scalars. White space maps to the character after it.
   [[nodiscard]] Position position_in(const Value& string, std::size_t offset) const;
+  // The same as offsets in the file, for each byte before `end` and then for `end` itself.
+  [[nodiscard]] std::vector<std::size_t> offsets_in(const Value& string, std::size_t end) const;
 
   // The line around a position, with the word or the quoted text that starts there marked. Of a
   // very long line, only the part nearby.

@@ -16,10 +16,10 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   printf 'jobs:\n  a:\n    steps:\n    - run: gen | use\n' >.github/workflows/ci.yml
   printf 'a:\n  script: gen > /etc/x\n' >.gitlab-ci.yml
   printf 'apiVersion: v1\ncommand: [sh, -c, gen | use]\n' >pod.yaml
-  run -1 pipesafe lint --format json .
+  run -1 pipesafe lint --strict --format json .
   [ "$(jq -r '"\(.file):\(.line)"' <<<"$output" | LC_ALL=C sort | xargs)" = \
     ".github/workflows/ci.yml:4 .gitlab-ci.yml:2 Dockerfile:2 cron.d/job:1 deploy:2 job.service:2 pod.yaml:2" ]
-  run -0 pipesafe lint --silence hidden-failure,unsafe-overwrite .
+  run -0 pipesafe lint --strict --silence hidden-failure,unsafe-overwrite .
   [ "$output" = "" ]
 }
 
@@ -51,7 +51,7 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
 @test "this machine's scripts are read, with the pipelines that shfmt finds" {
   command -v shfmt >/dev/null || skip "needs shfmt"
   run pipesafe lint /usr/bin /usr/sbin /etc
-  ((status == 1 || (status == 2 && EUID != 0)))
+  ((status < 2 || EUID != 0))
   lacks "$output" "[unreadable]"
   run -0 "$ROOT/tests/programs/pipesafe/compare-with-shfmt" /usr/bin /usr/sbin /etc
   read -r same _ total _ <<<"${lines[-1]}"
@@ -84,4 +84,58 @@ source "$BATS_TEST_DIRNAME/pipesafe.bash"
   lacks "$output" "did not need"
   run -0 regexcost --known known.json --update-known -e a
   run -0 pipesafe lint --known known.json a.sh
+}
+
+# Each finding as "file:severity".
+severities() { pipesafe lint --format json "$@" | jq -r '"\(.file):\(.severity)"' | xargs; }
+
+@test "only a failure that reaches something durable fails, unless --strict" {
+  echo 'gen | use' >a.sh
+  run -0 pipesafe lint a.sh
+  contains "${lines[0]}" "a.sh:1:1: warning: a failure of 'gen' is hidden"
+  run -1 pipesafe lint --strict a.sh
+  echo 'gen > /etc/x' >a.sh
+  run -1 pipesafe lint .
+}
+
+@test "tests, and the kinds of file that 1.0 did not search, only warn unless they are named" {
+  mkdir tests
+  echo 'gen > /etc/x' >tests/a.sh
+  printf 'deploy:\n\tgen | kubectl apply -f -\n' >Makefile
+  echo '- shell: gen > /etc/x' >play.yml
+  echo 'services: {a: {command: [sh, -c, gen > /etc/x]}}' >compose.yml
+  run -0 pipesafe lint .
+  [ "$(severities .)" = "Makefile:warning compose.yml:warning play.yml:warning tests/a.sh:warning" ]
+  [ "$(severities Makefile ./*.yml tests)" = "Makefile:error ./compose.yml:error ./play.yml:error tests/a.sh:error" ]
+}
+
+@test "templates that cannot be read are one line, and other broken files are findings" {
+  printf '{{- if .Values.a }}\napiVersion: v1\ncommand: [a]\n{{- end }}\n' >job.yaml
+  printf '#!/bin/sh\n{%% for a in b(c) %%}\n' >job.sh.j2
+  run -0 pipesafe lint --strict .
+  [ "$output" = "pipesafe: 2 templates could not be read in full; lint what they render" ]
+  echo "echo 'a" >cut.sh
+  run -0 pipesafe lint .
+  contains "$output" "[unreadable]"
+  run -1 pipesafe lint cut.sh
+}
+
+@test "a named file of no known kind never passes in silence" {
+  echo 'gen | use' >notes.txt
+  echo 'a: 1' >data.yml
+  echo 'date' >a.sh
+  run -2 pipesafe lint notes.txt
+  contains "$output" "nothing was checked"
+  for name in notes.txt data.yml; do
+    run -0 pipesafe lint a.sh "$name"
+    contains "$output" "$name: warning: skipped"
+    run -1 pipesafe lint --strict a.sh "$name"
+  done
+}
+
+@test "many findings on one line, or in one YAML string, are all placed" {
+  line=$(yes 'gen | use; ' | head -5000 | tr -d '\n')
+  printf '%s\n' "$line # pipesafe silence=cron-percent" >a.sh
+  printf 'jobs: {a: {steps: [{run: "%s"}]}}\n' "$line" >a.yml
+  [ "$(pipesafe lint --format json a.sh a.yml | jq .column | sed -n '5000p; 10000p' | xargs)" = "54990 55016" ]
 }

@@ -144,7 +144,10 @@ void declare_lint(Command& command, LintOptions& options) {
                   {"systemd", FileKind::systemd},
                   {"github", FileKind::github},
                   {"gitlab", FileKind::gitlab},
-                  {"kubernetes", FileKind::kubernetes}},
+                  {"kubernetes", FileKind::kubernetes},
+                  {"make", FileKind::make},
+                  {"compose", FileKind::compose},
+                  {"ansible", FileKind::ansible}},
                  "What the named files are, if their names and content do not say");
   command.choice("--format", "FORMAT", options.format, finding_formats(), "What to print");
   command
@@ -155,6 +158,7 @@ void declare_lint(Command& command, LintOptions& options) {
           },
           "Drop findings with these ids, separated by commas")
       .repeatable();
+  command.flag("--strict", options.strict, "Fail on warnings too");
   declare_known(command, options.known);
   command.example("pipesafe lint .", "Check a repository");
   command.example("crontab -l | pipesafe lint", "Check your crontab");

@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/io/path.h"
+#include "tools/pipesafe/hazards/words.h"
 #include "tools/pipesafe/lint/formats.h"
-#include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -33,8 +34,14 @@ void check_cron_command(std::string_view text, std::string_view command,
   if (percent == std::string::npos) return;
   const std::vector<shell::Span> comments = shell::parse(script.text).comments;
   if (!comments.empty() && comments.front().begin < percent) return;
+  // Such a job never runs as it was written, which for a backup means that none is made.
+  const std::vector<std::string_view> words = split_words(script.text);
+  const bool backs_up = std::any_of(words.begin(), words.end(), [](std::string_view word) {
+    return makes_backup(base_name(word));
+  });
   hazards.push_back({rule::kCronPercent, script.origin(percent), script.origin(percent) + 1,
-                     "cron ends the command at this %, and makes the rest its input", "write \\%"});
+                     "cron ends the command at this %, and makes the rest its input", "write \\%",
+                     backs_up});
 }
 
 void apply_cron_variable(std::string_view line, ShellOptions& options) {

@@ -2,9 +2,9 @@
 #include <map>
 
 #include "common/base/text.h"
+#include "tools/pipesafe/hazards/programs.h"
+#include "tools/pipesafe/hazards/words.h"
 #include "tools/pipesafe/lint/formats.h"
-#include "tools/pipesafe/lint/programs.h"
-#include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {

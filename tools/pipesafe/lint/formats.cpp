@@ -5,9 +5,9 @@
 #include "common/base/text.h"
 #include "common/io/input.h"
 #include "common/io/path.h"
-#include "tools/pipesafe/lint/programs.h"
+#include "tools/pipesafe/hazards/programs.h"
+#include "tools/pipesafe/hazards/words.h"
 #include "tools/pipesafe/lint/silence.h"
-#include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -22,20 +22,22 @@ void drop_repeats_of_overwrites(Hazards& in_order) {
   Hazards kept;
   std::size_t overwrite_end = 0;
   for (Hazard& hazard : in_order) {
-    if (hazard.rule == rule::kHiddenFailure && hazard.begin < overwrite_end) continue;
+    if (hazard.rule == rule::kHiddenFailure && !hazard.durable && hazard.begin < overwrite_end)
+      continue;
     if (hazard.rule == rule::kUnsafeOverwrite) overwrite_end = std::max(overwrite_end, hazard.end);
     kept.push_back(std::move(hazard));
   }
   in_order = std::move(kept);
 }
 
-Hazards check_kind(std::string_view text, FileKind kind) {
+Checked check_kind(std::string_view text, FileKind kind) {
   switch (kind) {
-    case FileKind::shell: return check_script_file(text);
-    case FileKind::crontab: return check_crontab(text, false);
-    case FileKind::system_crontab: return check_crontab(text, true);
-    case FileKind::dockerfile: return check_dockerfile(text);
-    case FileKind::systemd: return check_unit(text);
+    case FileKind::shell: return {kind, check_script_file(text)};
+    case FileKind::crontab: return {kind, check_crontab(text, false)};
+    case FileKind::system_crontab: return {kind, check_crontab(text, true)};
+    case FileKind::dockerfile: return {kind, check_dockerfile(text)};
+    case FileKind::systemd: return {kind, check_unit(text)};
+    case FileKind::make: return {kind, check_makefile(text)};
     default: return check_yaml(text, kind);
   }
 }
@@ -55,12 +57,13 @@ std::optional<FileKind> kind_by_name(std::string_view path, std::string_view sta
     return FileKind::system_crontab;
   }
   if (start.starts_with("#!")) {
-    const bool is_shell =
-        shell_named(invocation_of(interpreter_words(start)).name, true).has_value();
-    return is_shell ? std::optional(FileKind::shell) : std::nullopt;
+    const Invocation interpreter = invocation_of(interpreter_words(start));
+    if (interpreter.is("make")) return FileKind::make;
+    return shell_named(interpreter.name, true) ? std::optional(FileKind::shell) : std::nullopt;
   }
   if (looks_binary(start)) return std::nullopt;  // Such as install.sh.gz.
   if (listed(extension, "sh bash ksh")) return FileKind::shell;
+  if (listed(name, "makefile gnumakefile") || listed(extension, "mk make")) return FileKind::make;
   if (listed(extension, "yml yaml")) {
     if (mentions(path, ".github/workflows/")) return FileKind::github;
     return mentions(name, "gitlab-ci") ? FileKind::gitlab : FileKind::yaml;
@@ -83,13 +86,15 @@ std::optional<FileKind> kind_by_name(std::string_view path, std::string_view sta
 
 std::optional<FileKind> kind_by_content(std::string_view path, std::string_view text) {
   if (text.starts_with("#!") || looks_binary(text)) return std::nullopt;
+  if (to_lower(base_name(path)).starts_with("makefile")) return FileKind::make;
   for (std::string_view line : split_lines(text)) {
     if (after_schedule(line)) return FileKind::crontab;
     const std::string_view first = take_word(line);
     if (first.empty() || first.starts_with('#') || mentions(first, "=")) continue;
     if (listed(first, "FROM ARG")) return FileKind::dockerfile;
     if (listed(first, "[Unit] [Service] [Socket]")) return FileKind::systemd;
-    if (first == "---" || first == "{" || first.starts_with("{\"") ||
+    if (mentions(text, "\n\t") && first.ends_with(':')) return FileKind::make;  // YAML has no tabs.
+    if (first == "---" || first == "-" || first == "{" || first.starts_with("{\"") ||
         (first.size() > 1 && first.ends_with(':'))) {
       return FileKind::yaml;
     }
@@ -98,8 +103,9 @@ std::optional<FileKind> kind_by_content(std::string_view path, std::string_view 
   return extension_of(path).empty() ? std::optional(FileKind::shell) : std::nullopt;
 }
 
-Hazards check_text(std::string_view text, FileKind kind) {
-  Hazards hazards = check_kind(text, kind);
+Checked check_text(std::string_view text, FileKind kind) {
+  Checked checked = check_kind(text, kind);
+  Hazards& hazards = checked.hazards;
   const auto place = [](const Hazard& hazard) { return std::pair(hazard.begin, hazard.rule); };
   std::stable_sort(hazards.begin(), hazards.end(),
                    [&](const Hazard& a, const Hazard& b) { return place(a) < place(b); });
@@ -109,7 +115,7 @@ Hazards check_text(std::string_view text, FileKind kind) {
                 hazards.end());
   drop_repeats_of_overwrites(hazards);
   drop_silenced(hazards, text);
-  return hazards;
+  return checked;
 }
 
 Hazards check_script_file(std::string_view text) {

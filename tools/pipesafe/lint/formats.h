@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/pipesafe/lint/hazard.h"
-#include "tools/pipesafe/lint/script.h"
+#include "tools/pipesafe/hazards/hazard.h"
+#include "tools/pipesafe/hazards/script.h"
 
 namespace edgeutils::pipesafe {
 
@@ -18,10 +18,18 @@ enum class FileKind : std::uint8_t {
   system_crontab,  // With a column for the user.
   dockerfile,
   systemd,
-  yaml,  // Whichever of the next three each document looks like, if any.
+  make,
+  yaml,  // Whichever of the following each document looks like, if any.
   github,
   gitlab,
   kubernetes,
+  compose,
+  ansible,
+};
+
+struct Checked {
+  std::optional<FileKind> kind;  // What the text turned out to be. Empty for YAML of no known kind.
+  Hazards hazards;
 };
 
 // By the #! line, then the name. `start` is the first few kilobytes.
@@ -30,13 +38,14 @@ enum class FileKind : std::uint8_t {
 [[nodiscard]] std::optional<FileKind> kind_by_content(std::string_view path, std::string_view text);
 
 // The hazards that no comment silences, in order. Lines must end with LF alone.
-[[nodiscard]] Hazards check_text(std::string_view text, FileKind kind);
+[[nodiscard]] Checked check_text(std::string_view text, FileKind kind);
 
 [[nodiscard]] Hazards check_script_file(std::string_view text);
 [[nodiscard]] Hazards check_crontab(std::string_view text, bool has_user_column);
 [[nodiscard]] Hazards check_dockerfile(std::string_view text);
 [[nodiscard]] Hazards check_unit(std::string_view text);
-[[nodiscard]] Hazards check_yaml(std::string_view text, FileKind kind);
+[[nodiscard]] Hazards check_makefile(std::string_view text);
+[[nodiscard]] Checked check_yaml(std::string_view text, FileKind kind);
 
 // The words of the #! line; none if there is no such line.
 [[nodiscard]] std::vector<std::string_view> interpreter_words(std::string_view text);
@@ -48,6 +57,8 @@ enum class FileKind : std::uint8_t {
 [[nodiscard]] Snippet take_continued_line(std::string_view text, std::size_t& at);
 // Splits at `separators`, outside quotes, and undoes C escapes.
 [[nodiscard]] std::vector<Snippet> split_quoted(const Snippet& line, std::string_view separators);
+// Makes one of each pair of these characters, as systemd and Compose do with $$.
+[[nodiscard]] Snippet without_doubling(const Snippet& value, std::string_view characters);
 // Ties the hazards from index `first` on to the instruction that starts at `anchor`.
 void anchor_from(Hazards& hazards, std::size_t first, std::size_t anchor);
 

@@ -49,6 +49,18 @@ std::vector<Snippet> split_quoted(const Snippet& line, std::string_view separato
   return words;
 }
 
+Snippet without_doubling(const Snippet& value, std::string_view characters) {
+  Snippet plain;
+  for (std::size_t i = 0; i < value.text.size(); ++i) {
+    const char c = value.text[i];
+    plain.append(c, value.origins[i]);
+    if (characters.find(c) != std::string_view::npos && i + 1 < value.text.size() &&
+        value.text[i + 1] == c)
+      ++i;
+  }
+  return plain;
+}
+
 void anchor_from(Hazards& hazards, std::size_t first, std::size_t anchor) {
   for (std::size_t i = first; i < hazards.size(); ++i) hazards[i].anchor = anchor;
 }

@@ -1,21 +1,45 @@
 #include "tools/pipesafe/lint/lint.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
 #include "common/base/text.h"
+#include "common/document/source_map.h"
+#include "common/document/template.h"
 #include "common/io/diagnostics.h"
 #include "common/io/input.h"
 #include "common/io/path.h"
 #include "common/process/walk.h"
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
 
 constexpr std::uint64_t kLargestLintedFile = std::uint64_t{16} << 20U;
+
+// How a file came to be checked.
+enum class Origin : std::uint8_t { named, found, found_among_tests };
+
+// `path` starts below the directory that was named.
+bool is_among_tests(std::string_view path) {
+  const std::string name = to_lower(path);
+  return any_listed(split(name, '/'), "t e2e fixtures spec") || name.starts_with("test") ||
+         mentions(name, "/test") || mentions(name, "_test") || mentions(name, "-test");
+}
+
+Severity severity_of(const Hazard& hazard, FileKind kind, Origin origin) {
+  if (origin == Origin::named) {
+    return hazard.durable || hazard.rule == rule::kUnreadable ? Severity::error : Severity::warning;
+  }
+  // edgeutils 1.0 did not search for these kinds, and a directory that passed then must still pass.
+  const bool is_later_kind =
+      kind == FileKind::make || kind == FileKind::compose || kind == FileKind::ansible;
+  return hazard.durable && origin == Origin::found && !is_later_kind ? Severity::error
+                                                                     : Severity::warning;
+}
 
 class Linter {
  public:
@@ -25,21 +49,32 @@ class Linter {
   void check_operand(const std::string& path) {
     surviving_errors([&] {
       if (!is_directory(path)) {
-        check_file(path, true);
+        check_file(path, Origin::named);
         return;
       }
       for (const std::string& file :
            walk(path, [this](const auto& inner) { return enters(inner); })) {
-        surviving_errors([&] { check_file(file, false); });
+        const bool among_tests =
+            is_among_tests(std::string_view(file).substr(walk_prefix(path).size()));
+        surviving_errors(
+            [&] { check_file(file, among_tests ? Origin::found_among_tests : Origin::found); });
       }
     });
   }
 
   Exit finish() {
     findings_.finish();
+    if (templates_ > 0) {
+      note(fmt::format("{} could not be read in full; lint what they render",
+                       plural(templates_, "template")));
+    }
+    if (unplaced_ == options_->paths.size()) {
+      worst_ = report(Error({}, "nothing was checked", "say what the files are with --type"));
+    }
     if (worst_ != Exit::ok) known_.cancel_update();
     known_.finish();
-    return std::max(worst_, findings_.status());
+    const Exit skipped = options_->strict && skipped_any_ ? Exit::finding : Exit::ok;
+    return std::max({worst_, skipped, findings_.status(options_->strict)});
   }
 
  private:
@@ -58,7 +93,8 @@ class Linter {
     return false;
   }
 
-  void check_file(const std::string& path, bool asked_for) {
+  void check_file(const std::string& path, Origin origin) {
+    const bool asked_for = origin == Origin::named;
     Input input(path, Input::Bytes::exact);
     // The directory may say what a file is, also when the path given leaves it out.
     const std::string full_path =
@@ -76,26 +112,40 @@ class Linter {
       if (!kind) kind = kind_by_name(full_path, text);
       if (!kind) kind = kind_by_content(path, text);
     }
-    if (!kind) {
+    if (!kind) ++unplaced_;
+    Checked checked = kind ? check_text(text, *kind) : Checked{};
+    if (checked.kind) {
+      excuse_template(path, text, checked.hazards);
+      report_hazards(input.name(), text, std::move(checked.hazards), *checked.kind, origin);
+    } else if (asked_for) {
+      skipped_any_ = true;
       warn(input.name(), "skipped: it is of no kind that holds shell code",
            "if it is, give --type");
-      return;
     }
-    report_hazards(input.name(), text, check_text(text, *kind));
   }
 
-  void report_hazards(const std::string& name, std::string_view text, Hazards hazards) {
-    std::size_t line_start = 0;  // Hazards come in order, so each line is counted once.
-    std::size_t lines_before = 0;
+  void excuse_template(std::string_view path, std::string_view text, Hazards& hazards) {
+    const auto unreadable = [](const Hazard& hazard) { return hazard.rule == rule::kUnreadable; };
+    if (std::none_of(hazards.begin(), hazards.end(), unreadable)) return;
+    if (!listed(extension_of(path), "j2 jinja jinja2 tmpl tpl template erb in m4") &&
+        !document::looks_like_template(text))
+      return;
+    std::erase_if(hazards, unreadable);
+    ++templates_;
+  }
+
+  void report_hazards(const std::string& name, std::string_view text, Hazards hazards,
+                      FileKind kind, Origin origin) {
+    if (hazards.empty()) return;
+    const document::SourceMap map(text);
     for (Hazard& hazard : hazards) {
       const std::vector<std::string>& silenced = options_->silenced;
       if (std::find(silenced.begin(), silenced.end(), hazard.rule) != silenced.end()) continue;
-      Location where = locate(name, text.substr(line_start), hazard.begin - line_start);
-      where.line += lines_before;
-      lines_before = where.line - 1;
-      line_start = text.substr(0, hazard.begin).rfind('\n') + 1;
+      const document::Position place =
+          map.position_of(std::min(hazard.begin, without_bom(text).size()));
       Finding finding{.id = std::string(hazard.rule),
-                      .where = std::move(where),
+                      .severity = severity_of(hazard, kind, origin),
+                      .where = {name, place.line, place.column},
                       .message = std::move(hazard.message),
                       .hint = std::move(hazard.hint),
                       .excerpt = excerpt_at(text, hazard.begin,
@@ -108,6 +158,9 @@ class Linter {
   FindingReport findings_;
   KnownFindings known_;
   std::set<std::string> seen_;
+  std::size_t templates_ = 0;
+  std::size_t unplaced_ = 0;  // Named files that are not even YAML.
+  bool skipped_any_ = false;
   Exit worst_ = Exit::ok;
 };
 

@@ -14,6 +14,7 @@ struct LintOptions {
   std::optional<FileKind> kind;
   FindingFormat format = FindingFormat::text;
   std::vector<std::string> silenced;  // Rule ids.
+  bool strict = false;
   KnownOptions known;
 };
 

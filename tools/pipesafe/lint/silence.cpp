@@ -1,9 +1,11 @@
 #include "tools/pipesafe/lint/silence.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "common/base/text.h"
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -24,34 +26,44 @@ std::vector<std::string_view> rules_named(std::string_view text, std::string_vie
   return rules;
 }
 
-std::size_t start_of_line(std::string_view text, std::size_t offset) {
-  return offset == 0 ? 0 : text.rfind('\n', offset - 1) + 1;
-}
-
-// The whole lines from `begin` to `end`, and the comment lines above them.
-std::string_view with_comments_above(std::string_view text, std::size_t begin, std::size_t end) {
-  begin = start_of_line(text, begin);
-  while (begin > 0) {
-    const std::size_t above = start_of_line(text, begin - 1);
-    if (!trim(text.substr(above, begin - above)).starts_with('#')) break;
-    begin = above;
+// The `silence=` comments of a file, found once so that each hazard costs only a look-up.
+class SilencingComments {
+ public:
+  explicit SilencingComments(std::string_view text) {
+    std::vector<std::string_view> above;  // Named in the comment lines just before this line.
+    for (const std::string_view line : split(text, '\n')) {
+      for (const std::string_view rule : rules_named(line, "silence=")) {
+        if (!any_listed(above, rule) && std::count(rule::kAll.begin(), rule::kAll.end(), rule) > 0)
+          above.push_back(rule);
+      }
+      by_line_start_[static_cast<std::size_t>(line.data() - text.data())] = above;
+      if (!trim(line).starts_with('#')) above.clear();
+    }
   }
-  return text.substr(0, text.find('\n', end)).substr(begin);
-}
+
+  // Whether the rule is named on the lines from `begin` to `end`, or in the comments above them.
+  [[nodiscard]] bool silence(std::string_view rule, std::size_t begin, std::size_t end) const {
+    return std::any_of(std::prev(by_line_start_.upper_bound(begin)),
+                       by_line_start_.upper_bound(std::max(begin, end)),
+                       [&](const auto& line) { return any_listed(line.second, rule); });
+  }
+
+ private:
+  std::map<std::size_t, std::vector<std::string_view>> by_line_start_;
+};
 
 }  // namespace
 
 void drop_silenced(Hazards& hazards, std::string_view text) {
   if (hazards.empty() || !mentions(text, "pipesafe")) return;
-  const std::vector<std::string_view> everywhere = rules_named(text, "silence-file=");
+  const std::vector<std::string_view> in_file = rules_named(text, "silence-file=");
+  const std::set<std::string_view> everywhere(in_file.begin(), in_file.end());
+  const SilencingComments comments(text);
   std::erase_if(hazards, [&](const Hazard& hazard) {
-    const auto silenced_at = [&](std::size_t begin, std::size_t end) {
-      return any_listed(rules_named(with_comments_above(text, begin, end), "silence="),
-                        hazard.rule);
-    };
-    return any_listed(everywhere, hazard.rule) ||
-           silenced_at(hazard.begin, std::max(hazard.begin, hazard.end)) ||
-           (hazard.anchor != std::string::npos && silenced_at(hazard.anchor, hazard.anchor));
+    return everywhere.contains(hazard.rule) ||
+           comments.silence(hazard.rule, hazard.begin, hazard.end) ||
+           (hazard.anchor != std::string::npos &&
+            comments.silence(hazard.rule, hazard.anchor, hazard.anchor));
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "tools/pipesafe/lint/hazard.h"
+#include "tools/pipesafe/hazards/hazard.h"
 
 namespace edgeutils::pipesafe {
 

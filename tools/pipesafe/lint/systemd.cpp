@@ -1,28 +1,17 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "tools/pipesafe/hazards/words.h"
 #include "tools/pipesafe/lint/formats.h"
-#include "tools/pipesafe/lint/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
-
-// $$ and %% reach the program as $ and %.
-Snippet without_doubling(const Snippet& value) {
-  Snippet plain;
-  for (std::size_t i = 0; i < value.text.size(); ++i) {
-    const char c = value.text[i];
-    plain.append(c, value.origins[i]);
-    if ((c == '$' || c == '%') && i + 1 < value.text.size() && value.text[i + 1] == c) ++i;
-  }
-  return plain;
-}
 
 void check_exec_line(const Snippet& value, Hazards& hazards) {
   const Host host{.how_to_set_pipefail = "start it as /bin/bash -o pipefail -c '...'"};
   const std::size_t program = std::min(value.text.find_first_not_of(" \t@-:+!"), value.text.size());
   const std::string_view prefixes = std::string_view(value.text).substr(0, program);
-  std::vector<Snippet> words = split_quoted(without_doubling(value.from(program)), " \t");
+  std::vector<Snippet> words = split_quoted(without_doubling(value.from(program), "$%"), " \t");
   if (mentions(prefixes, "@") && words.size() > 1) words.erase(words.begin() + 1);
 
   const std::size_t first = hazards.size();

@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/document/syntax.h"
+#include "common/document/template.h"
 #include "common/io/path.h"
 #include "common/rules/terraform.h"
 #include "tools/regexcost/sources/fail2ban.h"
@@ -131,9 +132,8 @@ bool may_hold_rules(const SourceFile& file, FileType type) {
          (type == FileType::json_lines && mentions(file, "\"pattern\""));
 }
 
-bool looks_like_template(std::string_view text) {
-  static const RE2 kAction(R"((?m)^\s*\{[{%]|[^$"']\{\{-? ?[.$a-z])", RE2::Latin1);
-  return !looks_like_json(text) && matches(text, kAction);
+bool may_be_template(std::string_view text) {
+  return !looks_like_json(text) && document::looks_like_template(text);
 }
 
 }  // namespace edgeutils::regexcost

@@ -33,6 +33,6 @@ std::optional<FileType> type_in_directory(const SourceFile& file);
 bool may_hold_rules(const SourceFile& file, FileType type);
 
 // Whether a file that does not parse is waiting for Helm or Jinja to render it.
-bool looks_like_template(std::string_view text);
+bool may_be_template(std::string_view text);
 
 }  // namespace edgeutils::regexcost

@@ -48,7 +48,7 @@ void turn_errors_into_warnings(Harvest& harvest) {
 }
 
 void excuse_template(const SourceFile& file, Harvest& harvest) {
-  if (harvest.faults.empty() || !looks_like_template(file.text)) return;
+  if (harvest.faults.empty() || !may_be_template(file.text)) return;
   const auto is_own = [&](const Error& fault) { return fault.where().file == file.name; };
   if (std::erase_if(harvest.faults, is_own) > 0) ++harvest.templates;
 }

@@ -14,7 +14,7 @@ struct LintRow {
 // "2:1 hidden-failure, 3:5 cron-percent"
 std::string found_in(const std::string& text, FileKind kind) {
   std::string found;
-  for (const Hazard& hazard : check_text(text, kind)) {
+  for (const Hazard& hazard : check_text(text, kind).hazards) {
     const Location where = locate("", text, hazard.begin);
     found +=
         fmt::format("{}{}:{} {}", found.empty() ? "" : ", ", where.line, where.column, hazard.rule);
@@ -29,7 +29,8 @@ void check_rows(FileKind kind, const std::vector<LintRow>& rows) {
     CHECK(found_in(row.text, kind) == row.found);
     for (std::uint64_t seed = 0; seed < 40; ++seed) {
       const std::string text = testing::mutated(row.text, seed);
-      for (const Hazard& hazard : check_text(text, kind)) REQUIRE(hazard.begin <= text.size());
+      for (const Hazard& hazard : check_text(text, kind).hazards)
+        REQUIRE(hazard.begin <= text.size());
     }
   }
 }
@@ -164,11 +165,114 @@ TEST_CASE("an overwrite is found even under pipefail, with the line that fixes i
       {"f() { gen; }; f > /etc/x", "export -f f; pipesafe run -o /etc/x -c f"},
   };
   for (const auto& [text, fix] : rows) {
-    const Hazards hazards = check_text("set -o pipefail\n" + text, FileKind::shell);
+    const Hazards hazards = check_text("set -o pipefail\n" + text, FileKind::shell).hazards;
     REQUIRE(hazards.size() == 1);
     CHECK(hazards.front().rule == rule::kUnsafeOverwrite);
     CHECK(hazards.front().hint == fix);
   }
+}
+
+TEST_CASE("a failure that no pipe carries can still overwrite") {
+  const std::string fetch = "set -euo pipefail\nf() {\nlocal x=$(curl -f url)\n";
+  check_rows(
+      FileKind::shell,
+      {
+          {"local hides it", fetch + "echo \"$x\" > /etc/x\n}", "4:1 unsafe-overwrite"},
+          {"to a store", fetch + "kubectl apply -f - <<< \"$x\"\n}", "4:1 unsafe-overwrite"},
+          {"the value is tested", fetch + "[ -n \"$x\" ]\necho \"$x\" > /etc/x\n}", ""},
+          {"set anew", fetch + "x=a\necho \"$x\" > /etc/x\n}", ""},
+          {"set -e sees it", "set -e\nx=$(curl url)\necho \"$x\" > /etc/x", ""},
+          {"nothing sees it", "x=$(curl url)\necho \"$x\" | tee /etc/x", "2:1 unsafe-overwrite"},
+          {"tee", "tee /etc/x < <(curl url)", "1:1 unsafe-overwrite"},
+          {"an operand", "sort <(curl url) > /etc/x", "1:1 unsafe-overwrite"},
+          {"a loop", "while read a; do b; done < <(curl url)", "1:26 hidden-failure"},
+          {"a loop over local files", "while read a; do b; done < <(find .)", ""},
+          {"its own input", "envsubst < a > a", "1:1 unsafe-overwrite"},
+          {"its own operand", "sed s/a/b/ $tmp | sort | tee $tmp", "1:1 unsafe-overwrite"},
+          {"sponge reads first", "grep a f | sponge f", ""},
+          {"only a pattern", "ls | grep a > a; echo b > b; stty < /dev/tty > /dev/tty", ""},
+      });
+}
+
+TEST_CASE("a here-document is checked if a shell runs it") {
+  const std::string body = " <<E\ncurl url | tar x\nE\n";
+  for (const std::string shell : {"bash", "sudo sh -e", "ssh -p 22 host", "ssh host bash -s a",
+                                  "docker exec -i web sh", "su - app"}) {
+    check_rows(FileKind::shell, {{shell, shell + body, "2:1 hidden-failure"}});
+  }
+  for (const std::string other :
+       {"cat", "bash job.sh", "bash -o pipefail", "ssh host cat", "sh -c a"}) {
+    check_rows(FileKind::shell, {{other, other + body, ""}});
+  }
+  check_rows(FileKind::shell,
+             {{"by way of cat", "cat <<'E' | sh\ngen | use\nE", "2:1 hidden-failure"}});
+}
+
+TEST_CASE("only a failure that reaches something durable is marked so") {
+  const auto is_durable = [](const std::string& text) {
+    const Hazards hazards = check_text(text, FileKind::shell).hazards;
+    REQUIRE(!hazards.empty());
+    return hazards.back().durable;
+  };
+  for (const std::string text :
+       {"gen > /etc/x", "jq . a > /etc/x", "cat dump | mysql", "curl -f url > list",
+        "set -e; ./gen.sh > features.json", "gen | sort > list", "gen | etcdctl put k",
+        "pg_dump | gzip > db-$(date +%F).gz", "tar c . | ssh host dd of=x", "zcat dump.gz | psql",
+        "gen | sort > $tmp && mv $tmp /etc/x", "sort < a > a", "(gen | tee file) && sink file",
+        "f=${F:-/srv/x}; set -e; gen > $f"}) {
+    CAPTURE(text);
+    CHECK(is_durable(text));
+  }
+  for (const std::string text :
+       {"gen | use", "curl url | sh", "set -e; make | tee build.log", "x=$(curl url | jq .)",
+        "sed s/a/b/ a > /etc/x", "curl url > $f; status=$?", "gen > /run/x", "gen > /var/cache/x",
+        "set -e; python3 gen.py > tables.h", "$GEN > /etc/x", "set -e; curl -f url > app.tar.gz",
+        "print_config > /etc/x", "tar c . | tar x -C /opt", "try mkdir a; try cat > /etc/x",
+        "gen | sort > list; [ -s list ] || exit", "set -eux pipefail"}) {
+    CAPTURE(text);
+    CHECK(!is_durable(text));
+  }
+}
+
+TEST_CASE("Makefiles") {
+  const std::string pipefail = "SHELL := /bin/bash\n.SHELLFLAGS = -eo pipefail -c\n";
+  check_rows(
+      FileKind::make,
+      {
+          {"a continued line", "a: b\n\t@x; \\\n\t gen | sort > $@\n", "3:3 hidden-failure"},
+          {"pipefail", pipefail + "a:\n\tgen | use\n", ""},
+          {"each line has its own shell", "SHELL=bash\na:\n\tset -o pipefail\n\tgen | use",
+           "4:2 hidden-failure"},
+          {"one shell", "SHELL=bash\n.ONESHELL:\na:\n\tset -o pipefail\n\tgen | use", ""},
+          {"may fail", "a:\n\t-gen | use\n", ""},
+          {"no recipe", "A = 1\n\tgen | use\n", ""},
+          {"a function", "a:\n\techo $(shell a | b) $(subst |,-,$(B))\n", ""},
+          {"a variable", "K ?= kubectl\na:\n\tgen | $(K) apply -f -", "3:2 unsafe-overwrite"},
+      });
+  const Hazards hazards =
+      check_text("a:\n\tgen $< $$A | etcdctl put $(KEY)\n", FileKind::make).hazards;
+  REQUIRE(hazards.size() == 1);
+  CHECK(hazards.front().hint == "pipesafe run --to 'etcdctl put $(KEY)' -- gen $< $$A");
+}
+
+TEST_CASE("Compose files and Ansible tasks") {
+  const std::string service = "services:\n  a:\n";
+  check_rows(
+      FileKind::yaml,
+      {
+          {"a string", service + "    command: sh -c 'gen > $$CONF'\n", "3:21 unsafe-overwrite"},
+          {"an entrypoint", service + "    entrypoint: [sh, -c]\n    command: [a | b]\n",
+           "4:15 hidden-failure"},
+          {"no shell", service + "    command: a | b\n", ""},
+          {"a task", "- name: a\n  shell: gen {{ a | quote }} > /etc/x\n", "2:10 unsafe-overwrite"},
+          {"a play",
+           "- hosts: a\n  tasks:\n  - block:\n    - ansible.builtin.shell: {cmd: a | b}\n",
+           "4:36 hidden-failure"},
+          {"pipefail", "- shell: set -o pipefail && a | b\n", ""},
+          {"the command module", "- command: a | b\n- command: sh -c 'a | b'\n",
+           "2:19 hidden-failure"},
+          {"another shell", "- shell: a | b\n  args: {executable: /usr/bin/expect}\n", ""},
+      });
 }
 
 TEST_CASE("a comment silences the rule that it names") {
@@ -245,7 +349,7 @@ TEST_CASE("GitHub Actions") {
           {"other YAML", "run: a | b\nnote: [", ""},
       });
   const Hazards hazards =
-      check_text(steps + "    - run: gen | etcdctl put ${{ env.K }}\n", FileKind::github);
+      check_text(steps + "    - run: gen | etcdctl put ${{ env.K }}\n", FileKind::github).hazards;
   REQUIRE(hazards.size() == 1);
   CHECK(hazards.front().hint == "pipesafe run --to 'etcdctl put ${{ env.K }}' -- gen");
 }

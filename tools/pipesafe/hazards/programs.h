@@ -47,6 +47,8 @@ enum class Risk : std::uint8_t {
 [[nodiscard]] bool is_compressor(const Invocation& call);
 // tar, iptables-save, python3, render-config: what these write is meant to last.
 [[nodiscard]] bool is_generator(std::string_view program);
+// tar, pg_dump, iptables-save
+[[nodiscard]] bool makes_backup(std::string_view program);
 // cat, gzip, zcat: the input is still there if these fail.
 [[nodiscard]] bool only_copies(std::string_view program);
 // Shows its input to a person, who also sees the producer fail.
@@ -55,8 +57,14 @@ enum class Risk : std::uint8_t {
 [[nodiscard]] bool is_matcher(const Invocation& call);
 // Replaces something outside the script with its standard input: kubectl apply -f -, etcdctl put.
 [[nodiscard]] bool stores_input(const Invocation& call);
+// The same for a file among its arguments: kubectl apply -f FILE.
+[[nodiscard]] bool stores_file(const Invocation& call);
+// Runs the statements or loads the dump on its standard input: psql, mongorestore.
+[[nodiscard]] bool loads_database(const Invocation& call);
 // Stores a value given as an argument: consul kv put KEY "$(...)".
 [[nodiscard]] bool stores_argument(const Invocation& call);
+// The files that a text filter is given to read.
+[[nodiscard]] std::vector<std::string_view> files_read(const Invocation& call);
 // The file that tee, sponge or dd overwrites with its standard input; empty if none.
 [[nodiscard]] std::vector<std::string_view> files_overwritten(const Invocation& call);
 

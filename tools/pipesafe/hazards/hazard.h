@@ -28,6 +28,7 @@ struct Hazard {
   std::size_t end = 0;
   std::string message;
   std::string hint;
+  bool durable = false;  // The failure reaches a file that is kept, a store or a backup.
   // Where the instruction or YAML value around it starts: a comment there silences it too.
   std::size_t anchor = std::string::npos;
 };

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "tools/pipesafe/lint/programs.h"
-#include "tools/pipesafe/lint/script.h"
+#include "tools/pipesafe/hazards/programs.h"
+#include "tools/pipesafe/hazards/script.h"
 
 namespace edgeutils::pipesafe {
 

@@ -1,9 +1,11 @@
-#include "tools/pipesafe/lint/script.h"
+#include "tools/pipesafe/hazards/script.h"
 
 #include <algorithm>
 #include <set>
 
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/hidden_failure.h"
+#include "tools/pipesafe/hazards/overwrite.h"
+#include "tools/pipesafe/hazards/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -46,6 +48,7 @@ class ScriptWalk {
       const shell::Command* function = defined_.back();
       defined_.pop_back();
       options_ = at_end;
+      unchecked_.clear();
       walk_function(*function, {});
     }
     return std::move(hazards_);
@@ -87,11 +90,17 @@ class ScriptWalk {
   }
 
   void walk_pipeline(const shell::Pipeline& pipeline, Surroundings around) {
-    if (auto hazard =
-            judge_pipeline(pipeline, {source_, &survey_, host_, options_, around.last_status,
-                                      around.captured, around.following})) {
-      hazards_.push_back(std::move(*hazard));
-    }
+    forget_tested_variables(pipeline, starts_with_test(pipeline, source_) ||
+                                          mentions(opening_of(pipeline, source_), ":?"));
+    const Situation situation{source_,  &survey_,           &unchecked_,     host_,
+                              options_, around.last_status, around.captured, around.following};
+    std::optional<Hazard> hazard = unsafe_overwrite(pipeline, situation);
+    if (!hazard) hazard = hidden_failure(pipeline, situation);
+    if (hazard) hazards_.push_back(std::move(*hazard));
+    forget_tested_variables(pipeline, pipeline.next == Next::on_success ||
+                                          pipeline.next == Next::on_failure ||
+                                          is_matcher(survey_.call_in(pipeline.stages.back())));
+    walk_shell_inputs(pipeline);
     if (pipeline.stages.size() == 1 && pipeline.next != Next::background) {
       walk_command(pipeline.stages.front(), around);
       return;
@@ -101,6 +110,32 @@ class ScriptWalk {
     for (const shell::Command& stage : pipeline.stages) {
       walk_command(stage, around);
       leave_subshell(before);
+    }
+  }
+
+  void forget_tested_variables(const shell::Pipeline& pipeline, bool is_test) {
+    if (!is_test || unchecked_.empty()) return;
+    const std::string_view text = opening_of(pipeline, source_);
+    for (const std::string_view name : variables_in(text.substr(0, text.find('\n'))))
+      unchecked_.erase(name);
+  }
+
+  // `status` is what becomes of the status of the assignment's substitution.
+  void note_assignment(const shell::Word& word, StatusUse status) {
+    const std::size_t equals = word.text.find('=');
+    if (equals == std::string::npos) return;
+    const std::string_view name = std::string_view(word.text).substr(0, equals);
+    unchecked_.erase(name);
+    const bool is_whole_value =
+        word.substitutions.size() == 1 && word.text.find_first_of("$`") == equals + 1;
+    if (!is_whole_value || status == StatusUse::tested || word.substitutions.front().body.empty())
+      return;
+    const shell::List& body = word.substitutions.front().body;
+    const std::span<const shell::Command> stages = body.back().stages;
+    if (status == StatusUse::ignored) {
+      unchecked_[name] = survey_.producer_in(body);
+    } else if (options_.pipefail != Pipefail::on) {
+      unchecked_[name] = survey_.riskiest_stage(stages.first(stages.size() - 1));
     }
   }
 
@@ -142,8 +177,9 @@ class ScriptWalk {
         command.kind == CommandKind::test || around.in_condition || call.is("[ test");
     const StatusUse lost = tested ? StatusUse::tested : StatusUse::ignored;
     const auto walk_assignment = [&](const shell::Word& word, StatusUse status) {
-      if (word.substitutions.empty()) return;
-      walk_word(word, is_tested_soon(word, around) ? StatusUse::tested : status);
+      if (!word.substitutions.empty())
+        walk_word(word, is_tested_soon(word, around) ? StatusUse::tested : status);
+      note_assignment(word, status);
     };
     for (const shell::Word& word : command.assignments) {
       walk_assignment(word, command.words.empty() ? around.last_status : lost);
@@ -193,7 +229,7 @@ class ScriptWalk {
     return list.size() == 1 && invocation_of(list.front().stages.front()).is("set");
   }
 
-  // (set -o pipefail) && set -o pipefail
+  // Whether the subshell only tries the option, as in `(set -o pipefail) && set -o pipefail`.
   [[nodiscard]] bool tests_next(const Surroundings& around) const {
     return !around.following.empty() &&
            mentions(around.following.front().span.of(source_), "pipefail");
@@ -232,19 +268,55 @@ class ScriptWalk {
     }
   }
 
+  [[nodiscard]] Snippet snippet_of(const shell::Word& word) const {
+    Snippet snippet{word.text,
+                    shell::trace_origins(word.text, word.span.of(source_), word.span.begin)};
+    snippet.origins.pop_back();
+    return snippet;
+  }
+
   void walk_inner_shell(const shell::Command& command) {
     std::vector<Snippet> words;
-    for (const shell::Word& word : command.words) {
-      words.push_back(
-          {word.text, shell::trace_origins(word.text, word.span.of(source_), word.span.begin)});
-      words.back().origins.pop_back();
+    words.reserve(command.words.size());
+    for (const shell::Word& word : command.words) words.push_back(snippet_of(word));
+    in_inner_shell(
+        "start the inner shell as `bash -o pipefail -c`",
+        [&](const Host& host, Hazards& found) { check_command_line(words, host, found); });
+  }
+
+  // bash <<EOF, ssh HOST <<EOF, cat <<EOF | sh
+  void walk_shell_inputs(const shell::Pipeline& pipeline) {
+    for (std::size_t i = 0; i < pipeline.stages.size(); ++i) {
+      for (const shell::Redirect& redirect : pipeline.stages[i].redirects) {
+        if (!redirect.op.starts_with("<<")) continue;
+        const bool passed_on =
+            i + 1 < pipeline.stages.size() && invocation_of(pipeline.stages[i]).is("cat");
+        const Invocation reader = survey_.call_in(pipeline.stages[passed_on ? i + 1 : i]);
+        const std::optional<ShellOptions> options =
+            shell_reading_stdin(reader, host_.sh_has_pipefail);
+        if (!options) continue;
+        const Snippet body =
+            snippet_of(redirect.here_document ? script_->here_documents[*redirect.here_document]
+                                              : redirect.target);
+        in_inner_shell("put `set -o pipefail` at its top, and run it with bash",
+                       [&](Host host, Hazards& found) {
+                         if (reader.is("ssh"))
+                           host = {.how_to_set_pipefail = host.how_to_set_pipefail,
+                                   .shells_deep = host.shells_deep};
+                         check_snippet(body, *options, host, found);
+                       });
+      }
     }
-    Host host = host_;
-    host.how_to_set_pipefail = "start the inner shell as `bash -o pipefail -c`";
+  }
+
+  void in_inner_shell(std::string_view how_to_set_pipefail,
+                      const std::function<void(const Host&, Hazards&)>& check) {
     constexpr int kDeepestShell = 4;
+    Host host = host_;
+    host.how_to_set_pipefail = how_to_set_pipefail;
     if (++host.shells_deep > kDeepestShell) return;
     Hazards inner;
-    check_command_line(words, host, inner);
+    check(host, inner);
     // The outer shell's expansions stand unexpanded in the text, which may then not parse.
     std::erase_if(inner, [](const Hazard& hazard) { return hazard.rule == rule::kUnreadable; });
     hazards_.insert(hazards_.end(), inner.begin(), inner.end());
@@ -255,6 +327,7 @@ class ScriptWalk {
   Survey survey_;
   Host host_;
   ShellOptions options_;
+  UncheckedVariables unchecked_;
   int depth_ = 0;
   std::vector<const shell::Command*> defined_;
   std::set<const shell::Command*> walked_;

@@ -1,7 +1,7 @@
-#include "tools/pipesafe/lint/shell_options.h"
+#include "tools/pipesafe/hazards/shell_options.h"
 
 #include "common/io/path.h"
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -15,6 +15,19 @@ void apply_named_option(std::string_view name, bool on, ShellOptions& options, O
   } else if (options.pipefail == Pipefail::on) {
     options.pipefail = Pipefail::turned_off;
   }
+}
+
+// Whether ssh or su is given only a host or a user, and so starts a login shell.
+bool gives_no_command(const Invocation& call) {
+  std::size_t operands = 0;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    if (call.is("ssh") && listed(call.arguments[i], "-i -o -p -l -F -J")) {
+      ++i;
+    } else if (!call.arguments[i].starts_with('-')) {
+      ++operands;
+    }
+  }
+  return operands <= 1 && !call.has("-c");
 }
 
 }  // namespace
@@ -32,6 +45,7 @@ OptionsRead apply_options(std::span<const std::string_view> arguments, ShellOpti
     for (const char flag : flags) {
       if (flag == 'e') options.errexit = on;
       if (flag == 'c') read.runs_string = true;
+      if (flag == 's') read.reads_stdin = true;
       if ((flag == 'o' || flag == 'O') && next < arguments.size()) {
         apply_named_option(arguments[next++], on, options, read);
       }
@@ -45,6 +59,23 @@ std::optional<ShellOptions> shell_named(std::string_view program, bool sh_has_pi
   const std::string_view name = base_name(program);
   if (!listed(name, "sh dash posh bash ash ksh ksh93 mksh zsh")) return std::nullopt;
   return ShellOptions{.has_pipefail = name == "sh" ? sh_has_pipefail : !listed(name, "dash posh")};
+}
+
+std::optional<ShellOptions> shell_reading_stdin(const Invocation& call, bool sh_has_pipefail) {
+  std::span<const std::string_view> arguments = call.arguments;
+  std::optional<ShellOptions> options = shell_named(call.name, sh_has_pipefail);
+  const bool logs_in = call.is("ssh su");
+  if (logs_in || call.is("docker podman kubectl oc lxc incus")) {
+    for (; !options && !arguments.empty(); arguments = arguments.subspan(1)) {
+      std::string_view words = arguments.front();  // Such as 'bash -s'.
+      options = shell_named(take_word(words), true);
+    }
+    if (!options && logs_in && gives_no_command(call)) return ShellOptions{};
+  }
+  if (!options) return std::nullopt;
+  const OptionsRead read = apply_options(arguments, *options);
+  const bool has_script_file = read.first_operand < arguments.size() && !read.reads_stdin;
+  return read.runs_string || has_script_file ? std::nullopt : options;
 }
 
 bool image_sh_has_pipefail(std::string_view image) {

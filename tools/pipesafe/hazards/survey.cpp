@@ -1,11 +1,11 @@
-#include "tools/pipesafe/lint/survey.h"
+#include "tools/pipesafe/hazards/survey.h"
 
 #include <algorithm>
 
 #include "common/base/text.h"
 #include "common/io/path.h"
-#include "tools/pipesafe/lint/file_names.h"
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/file_names.h"
+#include "tools/pipesafe/hazards/words.h"
 #include "tools/pipesafe/shell/parser.h"
 
 namespace edgeutils::pipesafe {
@@ -79,6 +79,8 @@ void Survey::note_command(const shell::Command& command) {
     removed_.insert(operands.begin(), operands.end());
   } else if (call.is("mv") && operands.size() == 2) {
     moved_.insert(operands.front());
+  } else if (!call.arguments.empty() && listed(call.arguments.front(), "cd mkdir ln chmod echo")) {
+    wrappers_.insert(call.name);
   }
 }
 
@@ -121,6 +123,8 @@ bool Survey::may_be_library_function(std::string_view name) const {
   return sources_files_ && name.find_first_of("-.") == std::string_view::npos;
 }
 
+bool Survey::is_wrapper(std::string_view name) const { return wrappers_.contains(name); }
+
 bool Survey::holds_no_state(std::string_view path) const {
   if (is_scratch(path) || removed_.contains(path)) return true;
   const std::vector<std::string_view> names = variables_in(path);
@@ -128,11 +132,21 @@ bool Survey::holds_no_state(std::string_view path) const {
                      [&](std::string_view name) { return scratch_variables_.contains(name); });
 }
 
-bool Survey::is_absolute(std::string_view path) const {
+std::string Survey::resolved(std::string_view path) const {
   const std::vector<std::string_view> names = variables_in(path);
-  if (path.starts_with('$') && !names.empty()) path = first_value(names.front());
-  return path.starts_with('/');
+  if (!path.starts_with('$') || names.empty() || first_value(names.front()).empty())
+    return std::string(path);
+  const std::size_t end = path.starts_with("${") ? std::min(path.find('}'), path.size() - 1) + 1
+                                                 : names.front().size() + 1;
+  std::string_view value = first_value(names.front());
+  if (const std::size_t fallback = value.find(":-");
+      value.starts_with("${") && value.ends_with('}') && fallback != std::string_view::npos) {
+    value = value.substr(fallback + 2, value.size() - fallback - 3);
+  }
+  return std::string(value) + std::string(path.substr(end));
 }
+
+bool Survey::is_absolute(std::string_view path) const { return resolved(path).starts_with('/'); }
 
 bool Survey::is_moved(std::string_view path) const { return moved_.contains(path); }
 
@@ -146,6 +160,16 @@ Producer Survey::producer_in(const shell::List& list) const {
   return worst;
 }
 
+Producer Survey::riskiest_stage(std::span<const shell::Command> stages) const {
+  Producer worst;
+  for (std::size_t stage = 0; stage < stages.size(); ++stage) {
+    Producer producer = producer_in(stages[stage]);
+    producer.stage = stage;
+    keep_riskier(worst, producer);
+  }
+  return worst;
+}
+
 Producer Survey::producer_in(const shell::Command& command) const {
   Producer worst;
   if (command.kind == shell::Command::Kind::function) return worst;
@@ -153,8 +177,10 @@ Producer Survey::producer_in(const shell::Command& command) const {
   for (const shell::Block& block : command.blocks) {
     if (!block.is_condition) keep_riskier(worst, producer_in(block.list));
   }
-  // A long block is a part of the script whose output is passed on, and no one command's product.
-  if (worst.risk < Risk::remote && count_commands(command) > kLongestProducer) return {};
+  // The output of a long block is a report of what the script did, and not one command's product.
+  const std::size_t commands = count_commands(command);
+  if (worst.risk < Risk::remote && commands > kLongestProducer) return {};
+  worst.in_block = worst.in_block || commands > 1;
   worst.silenced = worst.silenced || silences_errors(command);
   return worst;
 }

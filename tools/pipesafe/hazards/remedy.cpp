@@ -1,4 +1,4 @@
-#include "tools/pipesafe/lint/remedy.h"
+#include "tools/pipesafe/hazards/remedy.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "common/base/text.h"
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -128,12 +128,12 @@ std::string remedy_for(const shell::Pipeline& pipeline, const Overwrite& overwri
   return line.finish();
 }
 
-std::string remedy_for_substitution(const shell::Command& store, const shell::Word& value,
+std::string remedy_for_substitution(const shell::Pipeline& sink, const shell::Word& value,
                                     shell::Span producer, std::string_view source,
                                     const Survey& survey) {
   RemedyLine line(source, survey);
-  const std::string_view before = shell::Span{store.span.begin, value.span.begin}.of(source);
-  const std::string_view after = shell::Span{value.span.end, store.span.end}.of(source);
+  const std::string_view before = shell::Span{sink.span.begin, value.span.begin}.of(source);
+  const std::string_view after = shell::Span{value.span.end, sink.span.end}.of(source);
   const std::string_view input = value.text.starts_with("<(") ? "/dev/stdin" : "\"$(cat)\"";
   line.add_quoted("--to", fmt::format("{}{}{}", before, input, after));
   line.add_quoted("-c", producer.of(source));

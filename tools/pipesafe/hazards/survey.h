@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/pipesafe/lint/programs.h"
+#include "tools/pipesafe/hazards/programs.h"
 #include "tools/pipesafe/shell/syntax.h"
 
 namespace edgeutils::pipesafe {
@@ -17,6 +17,8 @@ struct Producer {
   Risk risk = Risk::none;
   std::string_view name;
   bool silenced = false;  // 2>/dev/null: the author expects it to fail at times.
+  bool in_block = false;  // It is one of several commands whose outputs are joined.
+  std::size_t stage = 0;  // Set by riskiest_stage().
 };
 
 class Survey {
@@ -26,14 +28,19 @@ class Survey {
   [[nodiscard]] const shell::Command* function(std::string_view name) const;
   // The script sources files that we do not read, and this name could be defined there.
   [[nodiscard]] bool may_be_library_function(std::string_view name) const;
+  // The script puts this name in front of other commands, as in `try mkdir x`.
+  [[nodiscard]] bool is_wrapper(std::string_view name) const;
   // As invocation_of, but a program named by a variable, as in $GREP, is looked up.
   [[nodiscard]] Invocation call_in(const shell::Command& command) const;
   [[nodiscard]] Producer producer_in(const shell::Command& command) const;
   [[nodiscard]] Producer producer_in(const shell::List& list) const;
 
+  [[nodiscard]] Producer riskiest_stage(std::span<const shell::Command> stages) const;
+
   // A device, a log, or a file that the script makes for itself and removes.
   [[nodiscard]] bool holds_no_state(std::string_view path) const;
-  // As written, or by the first value of the variable that it starts with.
+  // The path with the first value of the variable that it starts with in that variable's place.
+  [[nodiscard]] std::string resolved(std::string_view path) const;
   [[nodiscard]] bool is_absolute(std::string_view path) const;
   // Whether the script moves this file somewhere else.
   [[nodiscard]] bool is_moved(std::string_view path) const;
@@ -51,6 +58,7 @@ class Survey {
   std::map<std::string_view, std::string_view> first_values_;
   std::set<std::string_view> scratch_variables_;
   std::set<std::string_view> removed_;
+  std::set<std::string_view> wrappers_;
   bool sources_files_ = false;
   std::set<std::string_view> moved_;
 };

@@ -1,13 +1,12 @@
-// Judges one pipeline, or one command with a redirect.
+// What is known about the place in a script where a pipeline stands.
 #pragma once
 
-#include <optional>
+#include <map>
 #include <span>
 #include <string_view>
 
-#include "tools/pipesafe/lint/hazard.h"
-#include "tools/pipesafe/lint/shell_options.h"
-#include "tools/pipesafe/lint/survey.h"
+#include "tools/pipesafe/hazards/shell_options.h"
+#include "tools/pipesafe/hazards/survey.h"
 
 namespace edgeutils::pipesafe {
 
@@ -18,7 +17,8 @@ struct Host {
   Disposable disposable = Disposable::none;
   bool sh_has_pipefail = false;
   std::string_view how_to_set_pipefail{};  // Where that is not `set -o pipefail`.
-  int shells_deep = 0;                     // sh -c inside sh -c
+  bool is_ci_runner = false;               // The machine is usually discarded after the job.
+  int shells_deep = 0;                     // How many shells were started to reach this script.
 };
 
 // What becomes of a pipeline's exit status.
@@ -28,21 +28,27 @@ enum class StatusUse : std::uint8_t {
   tested,     // A condition, `|| true`, or PIPESTATUS.
 };
 
+// The variables that hold the output of a command whose failure nothing has tested so far.
+using UncheckedVariables = std::map<std::string_view, Producer>;
+
 struct Situation {
   std::string_view source;
   const Survey* survey = nullptr;
+  const UncheckedVariables* unchecked = nullptr;
   Host host;
   ShellOptions options;
   StatusUse status = StatusUse::ignored;
   bool captured = false;                       // Inside $(...).
   std::span<const shell::Pipeline> following;  // The commands after it.
+
+  // The first of the next few commands that names this file, or null.
+  [[nodiscard]] const shell::Pipeline* next_user_of(std::string_view path) const;
+  // Whether the file may hold something that the script should not lose.
+  [[nodiscard]] bool holds_state(std::string_view path) const;
 };
 
-// Enough of a command's text to show what it tests, however long its body.
+// Enough of a command's text to show what it tests, however long its body is.
 [[nodiscard]] std::string_view opening_of(const shell::Pipeline& pipeline, std::string_view source);
 [[nodiscard]] bool starts_with_test(const shell::Pipeline& pipeline, std::string_view source);
-
-[[nodiscard]] std::optional<Hazard> judge_pipeline(const shell::Pipeline& pipeline,
-                                                   const Situation& situation);
 
 }  // namespace edgeutils::pipesafe

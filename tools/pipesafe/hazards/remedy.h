@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/pipesafe/lint/survey.h"
+#include "tools/pipesafe/hazards/survey.h"
 #include "tools/pipesafe/shell/syntax.h"
 
 namespace edgeutils::pipesafe {
@@ -19,8 +19,9 @@ struct Overwrite {
 [[nodiscard]] std::string remedy_for(const shell::Pipeline& pipeline, const Overwrite& overwrite,
                                      std::string_view source, const Survey& survey);
 
-// The same for `store ... "$(producer)"`, where `value` is the word that holds `producer`.
-[[nodiscard]] std::string remedy_for_substitution(const shell::Command& store,
+// The same for a `sink` that gets the output from $(producer) or <(producer), where `value` is the
+// word that holds `producer`.
+[[nodiscard]] std::string remedy_for_substitution(const shell::Pipeline& sink,
                                                   const shell::Word& value, shell::Span producer,
                                                   std::string_view source, const Survey& survey);
 

@@ -1,11 +1,12 @@
-#include "tools/pipesafe/lint/programs.h"
+#include "tools/pipesafe/hazards/programs.h"
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "common/base/text.h"
 #include "common/io/path.h"
-#include "tools/pipesafe/lint/words.h"
+#include "tools/pipesafe/hazards/words.h"
 
 namespace edgeutils::pipesafe {
 namespace {
@@ -170,22 +171,7 @@ std::size_t values_of(const Invocation& call, std::string_view option) {
                                                                                               : 0;
 }
 
-// `scripts` is 1 for a program whose first operand is a script or a pattern.
-bool names_a_file(const Invocation& call, std::size_t scripts) {
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    const std::string_view argument = call.arguments[i];
-    if (argument.starts_with('-') || argument.starts_with('+')) {
-      const std::size_t values = values_of(call, argument);
-      if (values > 0 && listed(argument, "-e -f")) scripts = 0;
-      i += values;
-    } else if (scripts > 0) {
-      --scripts;
-    } else if (!argument.starts_with("/dev/") && !argument.starts_with("/proc/")) {
-      return true;
-    }
-  }
-  return false;
-}
+bool names_a_file(const Invocation& call) { return !files_read(call).empty(); }
 
 }  // namespace
 
@@ -250,10 +236,10 @@ Risk risk_of(const Invocation& call) {
     const Invocation inner = run_by_xargs(call);
     return inner.is("xargs") ? Risk::unknown : risk_of(inner);
   }
-  if (call.is(kSearchers)) return names_a_file(call, 1) ? Risk::query : Risk::none;
-  if (call.is(kTextFilters)) return names_a_file(call, 0) ? Risk::reader : Risk::none;
+  if (call.is(kSearchers)) return names_a_file(call) ? Risk::query : Risk::none;
+  if (call.is(kTextFilters)) return names_a_file(call) ? Risk::reader : Risk::none;
   if (call.is(kScriptedFilters) || is_perl_filter(call)) {
-    return names_a_file(call, 1) ? Risk::reader : Risk::none;
+    return names_a_file(call) ? Risk::reader : Risk::none;
   }
   if (call.is("dd")) return Risk::reader;
   if (compresses(call)) return Risk::none;
@@ -268,11 +254,17 @@ bool is_filter(const Invocation& call) {
          is_perl_filter(call);
 }
 
+bool makes_backup(std::string_view program) {
+  const std::string name = to_lower(program);
+  const bool shows_a_file = listed(name, "hexdump objdump tcpdump dumpkeys");
+  return listed(name, "tar cpio slapcat") || name.ends_with("-save") || mentions(name, "backup") ||
+         name == "mongoexport" || (mentions(name, "dump") && !shows_a_file);
+}
+
 bool is_generator(std::string_view program) {
   const std::string name = to_lower(program);
-  const bool backs_up = listed(name, "tar cpio rpm2cpio gpg") || name.ends_with("-save") ||
-                        mentions(name, "dump") || mentions(name, "backup");
-  return backs_up || listed(name, "python python3 ruby node php java make") ||
+  return makes_backup(name) ||
+         listed(name, "rpm2cpio gpg python python3 ruby node php java make") ||
          has_name_part(name, "gen generate generator render py rb js");
 }
 
@@ -310,6 +302,36 @@ bool stores_input(const Invocation& call) {
          (call.has("kv") && call.has("put")) || (call.is("kv") && call.has("put set")) ||
          std::any_of(kStores.begin(), kStores.end(),
                      [&](const Store& store) { return matches_store(store, call); });
+}
+
+bool stores_file(const Invocation& call) {
+  Invocation from_stdin = call;
+  from_stdin.arguments.emplace_back("-");
+  return !call.has("-l") && (stores_input(from_stdin) || call.is("scp"));
+}
+
+bool loads_database(const Invocation& call) {
+  return call.is(
+      "psql pg_restore mysql mariadb mongorestore mongoimport slapadd ldapadd ldapmodify");
+}
+
+std::vector<std::string_view> files_read(const Invocation& call) {
+  // The first operand of these is a script or a pattern, unless an option gives that.
+  bool script_is_next = call.is(kSearchers) || call.is(kScriptedFilters) || is_perl_filter(call);
+  std::vector<std::string_view> files;
+  if (!script_is_next && !call.is(kTextFilters)) return files;
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const std::string_view argument = call.arguments[i];
+    if (argument.starts_with('-') || argument.starts_with('+')) {
+      const std::size_t values = values_of(call, argument);
+      if (values > 0 && listed(argument, "-e -f")) script_is_next = false;
+      i += values;
+    } else if (!std::exchange(script_is_next, false) && !argument.starts_with("/dev/") &&
+               !argument.starts_with("/proc/")) {
+      files.push_back(argument);
+    }
+  }
+  return files;
 }
 
 bool stores_argument(const Invocation& call) {

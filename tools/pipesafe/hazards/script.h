@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/pipesafe/lint/hazard.h"
-#include "tools/pipesafe/lint/pipeline.h"
-#include "tools/pipesafe/lint/shell_options.h"
+#include "tools/pipesafe/hazards/hazard.h"
+#include "tools/pipesafe/hazards/shell_options.h"
+#include "tools/pipesafe/hazards/situation.h"
 
 namespace edgeutils::pipesafe {
 
@@ -19,6 +19,11 @@ struct Snippet {
   void append(char c, std::size_t origin) {
     text += c;
     origins.push_back(origin);
+  }
+  // Text that stands for the bytes from `written.begin` to `written.end`, both included.
+  void append(std::string_view replacement, shell::Span written) {
+    for (const char c : replacement) append(c, written.begin);
+    if (!replacement.empty()) origins.back() = written.end;
   }
   void append(std::string_view outer, std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) append(outer[at], at);

@@ -1,0 +1,93 @@
+#include "tools/pipesafe/hazards/durability.h"
+
+#include "common/base/text.h"
+#include "tools/pipesafe/hazards/file_names.h"
+#include "tools/pipesafe/hazards/words.h"
+
+namespace edgeutils::pipesafe {
+namespace {
+
+// A variable or a helper function may stand for anything, and most often only prints.
+bool is_surely_fallible(const Producer& producer, const Survey& survey) {
+  const std::string_view name = producer.name;
+  if (producer.silenced || producer.risk < Risk::reader) return false;
+  if (producer.risk == Risk::remote) return true;
+  // sed, awk and cat take any text, and fail only if their file is missing.
+  if (producer.risk == Risk::reader) return listed(name, "jq yq");
+  if (mentions(name, "$") || survey.is_wrapper(name)) return false;
+  if (makes_backup(name)) return true;
+  if (producer.in_block) return false;
+  if (is_generator(name)) return true;
+  return !survey.may_be_library_function(name) && (!mentions(name, "_") || mentions(name, "."));
+}
+
+// The next command looks at the status, or one of the next few at the file.
+bool is_checked_afterwards(std::string_view file, const Situation& situation) {
+  const shell::Pipeline* user = situation.next_user_of(file);
+  if (user != nullptr && starts_with_test(*user, situation.source)) return true;
+  if (situation.following.empty()) return false;
+  const shell::Pipeline& next = situation.following.front();
+  return mentions(opening_of(next, situation.source), "$?") ||
+         mentions(to_lower(invocation_of(next.stages.front()).name), "error");
+}
+
+// The file that the last stage writes, or "".
+std::string_view file_written_by(const shell::Pipeline& pipeline, const Survey& survey) {
+  const std::vector<std::string_view> files =
+      files_overwritten(survey.call_in(pipeline.stages.back()));
+  if (!files.empty()) return files.front();
+  const shell::Redirect* redirect = output_redirect(pipeline.stages.back());
+  const bool writes = redirect != nullptr && listed(redirect->op, "> >|") &&
+                      !redirect->target.text.starts_with("/dev/");
+  return writes ? std::string_view(redirect->target.text) : "";
+}
+
+}  // namespace
+
+bool overwrite_is_durable(const Producer& producer, std::string_view file, bool noticed,
+                          const Situation& situation) {
+  const Survey& survey = *situation.survey;
+  if (file.empty()) return true;
+  if (situation.host.is_ci_runner || !is_surely_fallible(producer, survey)) return false;
+  const std::string path = survey.resolved(file);
+  if (is_volatile(path)) return false;
+  if (makes_backup(producer.name) && !noticed) return true;
+  if (noticed && listed(producer.name, "curl wget") && is_download(path)) return false;
+  if (path.starts_with('/') || path.starts_with('~') || path.starts_with("$HOME/")) return true;
+  if (situation.status == StatusUse::tested || is_checked_afterwards(file, situation) ||
+      situation.host.disposable != Host::Disposable::none) {
+    return false;
+  }
+  return producer.risk == Risk::remote || (makes_backup(producer.name) && !path.starts_with('$')) ||
+         !noticed || names_data(path);
+}
+
+bool hidden_failure_is_durable(const Producer& producer, const shell::Pipeline& pipeline,
+                               const Situation& situation) {
+  const Survey& survey = *situation.survey;
+  const Invocation last = survey.call_in(pipeline.stages.back());
+  const std::string_view file = file_written_by(pipeline, survey);
+  const bool on_this_machine_only =
+      situation.host.is_ci_runner || situation.host.disposable == Host::Disposable::all_files;
+  if (loads_database(last) && !situation.captured)
+    return producer.risk >= Risk::reader && !on_this_machine_only;
+  if (!is_surely_fallible(producer, survey)) return false;
+  if (makes_backup(producer.name)) {
+    if (risk_of(last) == Risk::remote) return true;
+    if (!file.empty() && !is_log(file) && !on_this_machine_only) return true;
+  }
+  // The file may be a temporary one that the next command delivers.
+  const shell::Pipeline* user =
+      file.empty() || is_log(file) ? nullptr : situation.next_user_of(file);
+  if (user == nullptr) return false;
+  const Invocation next = survey.call_in(user->stages.back());
+  if (next.is("mv cp install")) {
+    const std::string_view target = next.arguments.empty() ? file : next.arguments.back();
+    return target != file && situation.holds_state(target) &&
+           overwrite_is_durable(producer, target, false, situation);
+  }
+  return stores_file(next) || (last.is("tee") && risk_of(next) == Risk::unknown &&
+                               !on_this_machine_only && !survey.holds_no_state(file));
+}
+
+}  // namespace edgeutils::pipesafe

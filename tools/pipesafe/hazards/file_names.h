@@ -1,0 +1,22 @@
+// What a path, as a script writes it, says about the file. The names of its variables count too.
+#pragma once
+
+#include <string_view>
+
+namespace edgeutils::pipesafe {
+
+// A device, a log or a temporary file.
+[[nodiscard]] bool is_scratch(std::string_view path);
+[[nodiscard]] bool is_device(std::string_view path);
+[[nodiscard]] bool is_log(std::string_view path);
+// A cache, a build's product, or a file that does not survive a reboot.
+[[nodiscard]] bool is_volatile(std::string_view path);
+// An archive, a package or a program, which can be fetched again.
+[[nodiscard]] bool is_download(std::string_view path);
+// Has the time in it, so each run makes a new file.
+[[nodiscard]] bool is_dated(std::string_view path);
+[[nodiscard]] bool names_configuration(std::string_view path);
+// Configuration, a key or a list, as against source code or documentation.
+[[nodiscard]] bool names_data(std::string_view path);
+
+}  // namespace edgeutils::pipesafe
