@@ -67,8 +67,8 @@ xdpgen sample eth0 | fpscan --watch |
   xdpgen load eth0 --allow 'ip.src in {192.0.2.0/24}' --expire 10m
 ```
 
-The source's _examples/systemd_ has units for that pipeline, and for keeping
-rules over a reboot.
+*fpscan-alerts*(7) describes the systemd unit that runs that pipeline. The unit
+*xdpgen-rules@* restores saved rules at boot; its first lines say how.
 
 # LOAD
 
@@ -123,7 +123,7 @@ _/dev/null_, so in a script add *</dev/null* to give them alone.
 	Guard the connections to this port as SSH too; may be repeated.
 
 *--force[=GUARD]*
-	Lift a guard; alone, lift all for one change. One of: everything, ssh, empty, foreign-program.
+	Lift a guard; alone, lift all for one change. One of: everything, ssh, empty, foreign-program, offload.
 ; end generated
 
 *--allow* adds to the ruleset *@allow*, which no document can name. It stays with
@@ -173,6 +173,12 @@ it; bare *--force* lifts all of them for the first change only.
 *foreign-program*
 	The interface runs someone else's XDP program.
 
+*offload*
+	The network card changes packets before a rule sees them: a rule on TCP packets
+	longer than 1,500 bytes, in generic mode on a bond, VLAN or macvlan whose lower
+	device has GRO on; or a *vlan* filter where the card strips tags. The message
+	gives the *ethtool* command that mends it.
+
 ## Rate limits
 
 A key may use a whole period's allowance at once, so traffic that keeps to the
@@ -193,14 +199,16 @@ xdpgen status eth0 --format prometheus > xdpgen.tmp && mv xdpgen.tmp xdpgen.prom
 
 The JSON has one line per interface, with *interface*, *time*, *mode* (*native*,
 *generic* or *none*), *samplers*, *dropped* (packets, by the rules now loaded),
-*rules*, and during a trial *reverts_in_seconds*. A rule has *ruleset*, *id*,
+*total_packets_dropped*, *total_bytes_dropped*, *total_packets_challenged* (by all rules
+since the last full *unload*), *rules*, and during a trial *reverts_in_seconds*. A rule has *ruleset*, *id*,
 *action*, *expression* or *filter*, *enabled*, *packets* and *bytes*. Where they
 apply it adds *ratelimit*, *packets_within_limit*, *bytes_within_limit*, *packets_per_second*,
 *bits_per_second*, and *expires_in_seconds* or *reverts_in_seconds*. A challenge
 adds *packets_proven*, *packets_unproven*, *packets_challenged* and *packets_dropped*.
 
 The gauges *xdpgen_attached*, *xdpgen_samplers* and *xdpgen_rules* have the label
-*interface*. The counters *xdpgen_rule_packets_total*, *xdpgen_rule_bytes_total*
+*interface*, as do the counters *xdpgen_dropped_packets_total*, *xdpgen_dropped_bytes_total*
+and *xdpgen_challenged_packets_total*, which outlive the rules. The counters *xdpgen_rule_packets_total*, *xdpgen_rule_bytes_total*
 and *xdpgen_rule_packets_within_limit_total* add *ruleset*, *id* and *action*.
 *xdpgen_challenge_packets_total* also has *outcome*.
 
@@ -311,8 +319,12 @@ four samplers can run on an interface, each at its own rate.
   Ethernet frames.
 - A tcpdump filter means what it does to tcpdump on a capture file, so it misses
   tagged packets unless it says *vlan*. *protochain* is refused.
-- Most drivers have no native XDP for an MTU over about 3,500; generic mode works.
-  Some drivers reset the link for a moment when the first program is attached or
+- Jumbo frames work in native mode where the driver supports *xdp.frags*; an interface
+  that an older release loaded needs one *unload* first. ENA needs an MTU of at most
+  3,498 and at most half of its queues in use; mlx5 needs *rx_striding_rq* off.
+- The state of an interface that is deleted, or moved to another namespace, goes with
+  the next *load* or *unload*.
+- Some drivers reset the link for a moment when the first program is attached or
   the last is removed.
 - On a bond, name the bond or all of its members; a member left out gets a warning.
   While a bond, bridge or VLAN has an XDP program, the kernel lets none be attached

@@ -20,7 +20,7 @@ complete -c xdpgen -n '__fish_seen_subcommand_from load' -l simulate -d 'Turn ev
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l dry-run -d 'Do everything but attach'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l mode -r -f -a 'auto native generic' -d 'How to attach (default auto, which is native if the driver has it)'
 complete -c xdpgen -n '__fish_seen_subcommand_from load' -l ssh-port -r -f -d 'Guard the connections to this port as SSH too'
-complete -c xdpgen -n '__fish_seen_subcommand_from load' -l force -f -a 'everything ssh empty foreign-program' -d 'Lift a guard; alone, lift all for one change'
+complete -c xdpgen -n '__fish_seen_subcommand_from load' -l force -f -a 'everything ssh empty foreign-program offload' -d 'Lift a guard; alone, lift all for one change'
 complete -c xdpgen -n '__fish_seen_subcommand_from status' -a '(__fish_print_interfaces)'
 complete -c xdpgen -n '__fish_seen_subcommand_from status' -l format -r -f -a 'text json prometheus' -d 'What to print'
 complete -c xdpgen -n '__fish_seen_subcommand_from status' -l every -r -f -d 'Repeat this often, with rates'

@@ -227,3 +227,22 @@ load xdpgen
   contains "$(xg status eth1)" "limit 5,000 per 10s for each ip.src"
   status_is '.rules[0].ratelimit.period' 10
 }
+
+@test "the totals outlive rules that are replaced, on trial, expired or withdrawn" {
+  xdpgen-traffic 10 --length 100 >few.pcap
+  ruleset a first block 'udp.dstport == 9' | xg load eth1
+  replay few.pcap
+  eventually counted first 10
+  ruleset a first block 'udp.dstport == 9' other log icmp | xg load eth1 --confirm-within 1m
+  status_is .total_packets_dropped 10
+  xg confirm eth1
+  ruleset a second block 'udp.dstport == 9 and ip.len == 100' | xg load eth1
+  replay few.pcap
+  eventually status_is .total_packets_dropped 20
+  ruleset a second block 'udp.dstport == 9 and ip.len == 100' | xg load eth1 --expire 10ms
+  eventually loaded_is ""
+  status_is .total_packets_dropped 20
+  ruleset a | xg load eth1
+  status_is '"\(.dropped) \(.total_packets_dropped) \(.total_bytes_dropped)"' "0 20 2280"
+  contains "$(xg status eth1 --format prometheus)" 'xdpgen_dropped_packets_total{interface="eth1"} 20'
+}

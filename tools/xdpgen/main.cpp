@@ -49,8 +49,9 @@ void declare_load(Command& root, LoadOptions& options) {
   command.flag("--dry-run", options.dry_run, "Do everything but attach");
   xdp::declare_mode(command, options.mode);
   declare_ssh_port(command, options.guards);
-  command.force(options.guards.lifted, {std::string(kEverythingGuard), std::string(kSshGuard),
-                                        std::string(kEmptyGuard), std::string(xdp::kForeignGuard)});
+  command.force(options.guards.lifted,
+                {std::string(kEverythingGuard), std::string(kSshGuard), std::string(kEmptyGuard),
+                 std::string(xdp::kForeignGuard), std::string(xdp::kOffloadGuard)});
   command.example("fpscan flood.pcap | xdpgen load eth0", "Drop the flood in a capture");
   command.example("xdpgen load eth0 --drop 'udp.srcport == 123' --confirm-within 1m",
                   "Add a rule that goes away again unless you confirm it");

@@ -7,6 +7,7 @@
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
+#include "tools/xdpgen/compiler/wire_needs.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -38,8 +39,9 @@ std::string summary_of(const LoadedRuleset& ruleset) {
 Loader::Loader(const LoadOptions& options)
     : options_(options), guards_(options.guards), source_(options.rules, lists_) {}
 
-xdp::AttachOptions Loader::attach_options() const {
-  return {options_.mode, guards_.lifted.lifted(xdp::kForeignGuard)};
+xdp::AttachOptions Loader::attach_options(const Plan& plan) const {
+  return {options_.mode, guards_.lifted.lifted(xdp::kForeignGuard),
+          guards_.lifted.lifted(xdp::kOffloadGuard) ? xdp::WireNeeds{} : wire_needs(plan)};
 }
 
 void Loader::check_readiness() {
@@ -113,8 +115,8 @@ Loader::Outcome Loader::edit(Transaction& change, std::span<const document::Docu
 }
 
 void Loader::check_and_compile(Transaction& change) {
-  change.chain().check_attach(attach_options());
   Plan plan = make_plan(change.next(), lists_);
+  change.chain().check_attach(attach_options(plan));
   guard_everything(change, plan, guards_);
   if (guard_ssh(change, plan, lists_, guards_)) plan = make_plan(change.next(), lists_);
   change.prepare(plan);

@@ -35,7 +35,7 @@ class Loader {
     bool on_trial = false;
   };
 
-  [[nodiscard]] xdp::AttachOptions attach_options() const;
+  [[nodiscard]] xdp::AttachOptions attach_options(const Plan& plan = {}) const;
   void check_not_overruled(const Transaction& change);
   Outcome edit(Transaction& change, std::span<const document::Document> documents);
   void put(Transaction& change, LoadedRuleset ruleset, Outcome& outcome);

@@ -20,6 +20,7 @@ struct InterfaceReport {
   Duration taken{};
   std::optional<Duration> trial_left;
   std::vector<RuleReport> rules;
+  DropTotals totals;
   bool foreign = false;
 };
 
@@ -30,6 +31,7 @@ InterfaceReport report_interface(const xdp::Interface& interface) {
   if (std::optional<Stored> stored = read_stored(chain)) {
     const Duration ends = stored->state.trial_ends;
     if (ends != kNever && ends > report.taken) report.trial_left = ends - report.taken;
+    report.totals = CounterReading(stored->counters).of(stored->state);
     report.rules = report_rules(std::move(stored->state), stored->counters, report.taken);
   }
   return report;
@@ -53,6 +55,10 @@ void print_status_text(const InterfaceReport& report) {
              xdp::mode_name(*report.mode), plural(report.rules.size(), "rule"),
              format_integer(packets_dropped(report.rules)),
              report.samplers == 0 ? "" : ", " + plural(report.samplers, "sampler"));
+  if (report.totals.dropped.packets > packets_dropped(report.rules)) {
+    out::print("With the rules that are gone, {} packets dropped\n",
+               format_integer(report.totals.dropped.packets));
+  }
   if (report.trial_left) {
     out::print("A change reverts in {}, unless you run: xdpgen confirm {}\n",
                format_duration(std::chrono::ceil<std::chrono::seconds>(*report.trial_left)),
@@ -67,14 +73,17 @@ void print_status_json(const InterfaceReport& report) {
   json.member("time", format_timestamp(wall_clock(), 3));
   json.member("mode", report.mode ? xdp::mode_name(*report.mode) : "none");
   json.member("samplers", report.samplers).member("dropped", packets_dropped(report.rules));
+  json.member("total_packets_dropped", report.totals.dropped.packets);
+  json.member("total_bytes_dropped", report.totals.dropped.bytes);
+  json.member("total_packets_challenged", report.totals.challenged.packets);
   if (report.trial_left) json.member("reverts_in_seconds", to_seconds(*report.trial_left));
   write_rules(json, report.rules);
   out::line(json.end_object().text());
 }
 
-void print_gauge(const std::vector<InterfaceReport>& reports, std::string_view name,
-                 std::string_view help, std::size_t (*value)(const InterfaceReport&)) {
-  out::write(metric_header(name, "gauge", help));
+void print_interface_metric(const std::vector<InterfaceReport>& reports, std::string_view name,
+                            std::string_view help, std::uint64_t (*value)(const InterfaceReport&)) {
+  out::write(metric_header(name, name.ends_with("_total") ? "counter" : "gauge", help));
   for (const InterfaceReport& report : reports) {
     out::write(
         metric_sample(name, {{"interface", report.name}}, static_cast<double>(value(report))));
@@ -116,12 +125,26 @@ void print_outcomes(const std::vector<InterfaceReport>& reports) {
 }
 
 void print_metrics(const std::vector<InterfaceReport>& reports) {
-  print_gauge(reports, "xdpgen_attached", "Whether the XDP chain is attached.",
-              [](const InterfaceReport& report) -> std::size_t { return report.mode ? 1 : 0; });
-  print_gauge(reports, "xdpgen_samplers", "Processes that are sampling.",
-              [](const InterfaceReport& report) -> std::size_t { return report.samplers; });
-  print_gauge(reports, "xdpgen_rules", "Rules that are loaded.",
-              [](const InterfaceReport& report) { return report.rules.size(); });
+  print_interface_metric(
+      reports, "xdpgen_attached", "Whether the XDP chain is attached.",
+      [](const InterfaceReport& report) -> std::uint64_t { return report.mode ? 1 : 0; });
+  print_interface_metric(
+      reports, "xdpgen_samplers", "Processes that are sampling.",
+      [](const InterfaceReport& report) -> std::uint64_t { return report.samplers; });
+  print_interface_metric(
+      reports, "xdpgen_rules", "Rules that are loaded.",
+      [](const InterfaceReport& report) -> std::uint64_t { return report.rules.size(); });
+  print_interface_metric(
+      reports, "xdpgen_dropped_packets_total", "Packets that any rule has dropped.",
+      [](const InterfaceReport& report) -> std::uint64_t { return report.totals.dropped.packets; });
+  print_interface_metric(
+      reports, "xdpgen_dropped_bytes_total", "Bytes that any rule has dropped.",
+      [](const InterfaceReport& report) -> std::uint64_t { return report.totals.dropped.bytes; });
+  print_interface_metric(reports, "xdpgen_challenged_packets_total",
+                         "Packets that any rule has answered with a challenge.",
+                         [](const InterfaceReport& report) -> std::uint64_t {
+                           return report.totals.challenged.packets;
+                         });
   print_rule_counter(reports, "xdpgen_rule_packets_total", "Packets that the rule acted on.",
                      &RuleReport::acted, &Tally::packets);
   print_rule_counter(reports, "xdpgen_rule_bytes_total", "Bytes that the rule acted on.",

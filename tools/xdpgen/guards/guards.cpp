@@ -76,9 +76,8 @@ std::uint64_t drops_of(const LoadedRuleset& ruleset, const xdp::Map& counters) {
   CounterReading reading(counters);
   std::uint64_t packets = 0;
   for (const LoadedRule& rule : ruleset.rules) {
-    if (rule.action() == "block") packets += reading.of(rule.acted).packets;
-    packets += reading.of(rule.outcomes[OUTCOME_CHALLENGED]).packets;
-    packets += reading.of(rule.outcomes[OUTCOME_DROPPED]).packets;
+    const DropTotals totals = reading.of(rule);
+    packets += totals.dropped.packets + totals.challenged.packets;
   }
   return packets;
 }

@@ -60,6 +60,10 @@ void Transaction::prepare(const Plan& plan) {
   for (Counter* fresh : next_.assign_slots(stored_.state)) {
     fresh->start = reading.of_slot(fresh->slot);
   }
+  const DropTotals before = reading.of(stored_.state);
+  const DropTotals after = reading.of(next_);
+  next_.retired = {next_.retired.dropped + (before.dropped - after.dropped),
+                   next_.retired.challenged + (before.challenged - after.challenged)};
   if (!stored_.limiter && has_rate_limit(plan)) stored_.limiter = make_limiter_table();
   if (has_challenge(plan)) {
     challenger_ = Challenger::find(chain_);

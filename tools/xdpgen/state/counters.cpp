@@ -2,6 +2,8 @@
 
 #include <linux/bpf.h>
 
+#include <set>
+
 namespace edgeutils::xdpgen {
 
 xdp::Map make_counter_table() {
@@ -19,9 +21,26 @@ Tally CounterReading::of_slot(std::uint32_t slot) {
 }
 
 Tally CounterReading::of(const Counter& counter) {
-  if (counter.slot == kNoSlot) return {};
-  const Tally now = of_slot(counter.slot);
-  return {now.packets - counter.start.packets, now.bytes - counter.start.bytes};
+  return counter.slot == kNoSlot ? Tally{} : of_slot(counter.slot) - counter.start;
+}
+
+DropTotals CounterReading::of(const LoadedRule& rule) {
+  return {of(rule.action() == "block" ? rule.acted : rule.outcomes[OUTCOME_DROPPED]),
+          of(rule.outcomes[OUTCOME_CHALLENGED])};
+}
+
+DropTotals CounterReading::of(const State& state) {
+  DropTotals sum = state.retired;
+  // A rule on trial shares its counters with the same rule in the fallback.
+  std::set<std::uint32_t> counted;
+  for (const LoadedRuleset& ruleset : state.rulesets) {
+    for (const LoadedRule& rule : ruleset.rules) {
+      if (!counted.insert(rule.acted.slot).second) continue;
+      const DropTotals totals = of(rule);
+      sum = {sum.dropped + totals.dropped, sum.challenged + totals.challenged};
+    }
+  }
+  return sum;
 }
 
 }  // namespace edgeutils::xdpgen

@@ -21,6 +21,9 @@ class CounterReading {
 
   Tally of_slot(std::uint32_t slot);
   Tally of(const Counter& counter);
+  DropTotals of(const LoadedRule& rule);
+  // Of its rules, expired ones too, and of those that it has retired.
+  DropTotals of(const State& state);
 
  private:
   const xdp::Map* table_;

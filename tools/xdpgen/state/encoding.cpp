@@ -106,6 +106,8 @@ std::string encode(const State& state) {
   json.begin_object().member("format", kStateFormat).member("seed", state.seed);
   json.member("trial_ends", state.trial_ends.count());
   json.member("last_confirmed", state.last_confirmed.count());
+  write_counter(json, "retired_dropped", {.start = state.retired.dropped});
+  write_counter(json, "retired_challenged", {.start = state.retired.challenged});
   json.key("rulesets").begin_array();
   for (const LoadedRuleset& ruleset : state.rulesets) write_ruleset(json, ruleset);
   return json.end_array().end_object().text();
@@ -121,6 +123,10 @@ State decode_state(std::string_view json) {
   State state{.seed = stored_number(part_of(root, "seed")),
               .trial_ends = stored_time(root, "trial_ends"),
               .last_confirmed = stored_time(root, "last_confirmed")};
+  if (root.find("retired_dropped") != nullptr) {
+    state.retired = {read_counter(root, "retired_dropped").start,
+                     read_counter(root, "retired_challenged").start};
+  }
   for (Value& ruleset : part_of(root, "rulesets").items()) {
     state.rulesets.push_back(read_stored_ruleset(ruleset));
   }

@@ -33,6 +33,13 @@ inline constexpr std::string_view kSparedId = "@ssh";
 
 struct Tally {
   bool operator==(const Tally&) const = default;
+  Tally operator+(const Tally& other) const {
+    return {packets + other.packets, bytes + other.bytes};
+  }
+  Tally operator-(const Tally& other) const {
+    return {packets - other.packets, bytes - other.bytes};
+  }
+
   std::uint64_t packets = 0;
   std::uint64_t bytes = 0;
 };
@@ -41,6 +48,12 @@ struct Tally {
 struct Counter {
   std::uint32_t slot = kNoSlot;
   Tally start;
+};
+
+// What rules have kept from the host.
+struct DropTotals {
+  Tally dropped;
+  Tally challenged;
 };
 
 struct LoadedRule {
@@ -104,6 +117,7 @@ struct State {
   std::uint64_t seed = 0;
   Duration trial_ends = kNever;
   Duration last_confirmed{};            // The trial_ends of the last trial that was confirmed.
+  DropTotals retired;                   // Of the rules that are gone.
   std::vector<LoadedRuleset> rulesets;  // In running order: kAllowName, then by name.
 };
 
