@@ -428,13 +428,15 @@ An overwrite is an error for a store, for a file that is its own input, and for
 these files, if the producer is a program that can plainly fail:
 
 - an absolute path, unless it is a cache or under _/run_, or the script is a CI job;
-- a backup that is written even though its program failed;
-- any other file that a network client writes, that is named as data
-  (_.json_, _.conf_), or whose producer's failure goes unseen, unless the script
-  checks it next or it is a download such as a _.tar.gz_.
+- a dump, as from *pg_dump* or *iptables-save*, or an archive that is dated or named as
+  a backup;
+- a file named as data (_.json_, _.conf_, _.pem_, _blocklist_), if a network client
+  or a generator writes it or the failure goes unseen, and the script does not check it
+  next.
 
+Any other file may be a product that the next run makes again, and gives a warning.
 *sed*, *awk* or *cat* on a file, a program named by a variable, a block of several
-commands and a name like a shell function's (_print_config_) give only warnings.
+commands and a name like a shell function's (_print_config_) give only warnings too.
 
 To silence a rule, put a comment on the line, or above the command, instruction or
 YAML value:

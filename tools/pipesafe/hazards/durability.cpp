@@ -7,18 +7,29 @@
 namespace edgeutils::pipesafe {
 namespace {
 
+// sed, awk and cat take any text, while jq and yq can fail on what they read.
+bool fails_only_without_its_file(const Producer& producer) {
+  return producer.risk == Risk::reader && !listed(producer.name, "jq yq");
+}
+
 // A variable or a helper function may stand for anything, and most often only prints.
 bool is_surely_fallible(const Producer& producer, const Survey& survey) {
   const std::string_view name = producer.name;
   if (producer.silenced || producer.risk < Risk::reader) return false;
   if (producer.risk == Risk::remote) return true;
-  // sed, awk and cat take any text, and fail only if their file is missing.
-  if (producer.risk == Risk::reader) return listed(name, "jq yq");
-  if (mentions(name, "$") || survey.is_wrapper(name)) return false;
+  if (producer.risk == Risk::reader) return !fails_only_without_its_file(producer);
+  if (mentions(name, "$")) return mentions(to_lower(name), "dump");
+  if (survey.is_wrapper(name)) return false;
   if (makes_backup(name)) return true;
   if (producer.in_block) return false;
   if (is_generator(name)) return true;
   return !survey.may_be_library_function(name) && (!mentions(name, "_") || mentions(name, "."));
+}
+
+// Builds make archives too, so an archive counts only if its path says that it is kept.
+bool is_backup(const Producer& producer, std::string_view path) {
+  if (!listed(producer.name, "tar cpio")) return makes_backup(producer.name);
+  return names_backup(path) || is_dated(path) || (is_system_path(path) && !is_scratch(path));
 }
 
 // The next command looks at the status, or one of the next few at the file.
@@ -44,22 +55,31 @@ std::string_view file_written_by(const shell::Pipeline& pipeline, const Survey& 
 
 }  // namespace
 
+bool store_is_harmed(const Producer& producer, const Invocation& store) {
+  // These do nothing with empty input, which is all that a failed sed or cat leaves.
+  const bool ignores_empty_input = store.is("kubectl oc helm ipset nft");
+  return !(ignores_empty_input && fails_only_without_its_file(producer));
+}
+
 bool overwrite_is_durable(const Producer& producer, std::string_view file, bool noticed,
                           const Situation& situation) {
   const Survey& survey = *situation.survey;
-  if (file.empty()) return true;
   if (situation.host.is_ci_runner || !is_surely_fallible(producer, survey)) return false;
   const std::string path = survey.resolved(file);
-  if (is_volatile(path)) return false;
-  if (makes_backup(producer.name) && !noticed) return true;
+  if (is_volatile(path) && !is_backup(producer, path)) return false;
   if (noticed && listed(producer.name, "curl wget") && is_download(path)) return false;
-  if (path.starts_with('/') || path.starts_with('~') || path.starts_with("$HOME/")) return true;
-  if (situation.status == StatusUse::tested || is_checked_afterwards(file, situation) ||
-      situation.host.disposable != Host::Disposable::none) {
+  if (is_system_path(path)) return true;
+
+  // Any other file may well be a product of the working directory, which the next run makes again.
+  if ((noticed && situation.status == StatusUse::tested) || is_checked_afterwards(file, situation))
     return false;
+  if (is_backup(producer, path)) {
+    return !noticed || producer.risk == Risk::remote || names_backup(path);
   }
-  return producer.risk == Risk::remote || (makes_backup(producer.name) && !path.starts_with('$')) ||
-         !noticed || names_data(path);
+  if (situation.host.disposable != Host::Disposable::none) return false;
+  if (listed(producer.name, "curl wget") && path.ends_with(".txt")) return true;
+  return names_data(path) &&
+         (producer.risk == Risk::remote || is_generator(producer.name) || !noticed);
 }
 
 bool hidden_failure_is_durable(const Producer& producer, const shell::Pipeline& pipeline,
@@ -70,11 +90,14 @@ bool hidden_failure_is_durable(const Producer& producer, const shell::Pipeline& 
   const bool on_this_machine_only =
       situation.host.is_ci_runner || situation.host.disposable == Host::Disposable::all_files;
   if (loads_database(last) && !situation.captured)
-    return producer.risk >= Risk::reader && !on_this_machine_only;
+    return (producer.name == "cat" || is_surely_fallible(producer, survey)) &&
+           !on_this_machine_only;
   if (!is_surely_fallible(producer, survey)) return false;
   if (makes_backup(producer.name)) {
     if (risk_of(last) == Risk::remote) return true;
-    if (!file.empty() && !is_log(file) && !on_this_machine_only) return true;
+    if (!file.empty() && !is_log(file) && is_backup(producer, survey.resolved(file)) &&
+        !on_this_machine_only)
+      return true;
   }
   // The file may be a temporary one that the next command delivers.
   const shell::Pipeline* user =

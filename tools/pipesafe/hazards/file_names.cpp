@@ -20,8 +20,8 @@ bool has_word(std::string_view path, std::string_view list) {
 }  // namespace
 
 bool is_device(std::string_view path) {
-  return path.starts_with("/dev/") || mentions(path, "}/dev/") || path.ends_with("/null") ||
-         path.starts_with("/proc/") || path.starts_with(">(");
+  return path.starts_with("/dev/") || has_word(path, "tty console fifo") ||
+         path.ends_with("/null") || path.starts_with("/proc/") || path.starts_with(">(");
 }
 
 bool is_log(std::string_view path) {
@@ -34,6 +34,13 @@ bool is_scratch(std::string_view path) {
          mentions(to_lower(path), "tmp") ||
          has_word(path, "temp tempfile tempdir mktemp scratch pid pidfile lock lockfile bak");
 }
+
+bool is_system_path(std::string_view path) {
+  return path.starts_with('/') || path.starts_with('~') || path.starts_with("$HOME/") ||
+         path.starts_with("${HOME}/");
+}
+
+bool names_backup(std::string_view path) { return mentions(to_lower(path), "backup"); }
 
 bool is_volatile(std::string_view path) {
   return path.starts_with("/run/") || path.starts_with("/var/run/") || path.starts_with("/sys/") ||
@@ -54,7 +61,9 @@ bool names_configuration(std::string_view path) {
 
 bool names_data(std::string_view path) {
   return names_configuration(path) ||
-         has_word(path, "json toml yaml yml ini env csv txt list pem key crt rules zone sql db");
+         has_word(path,
+                  "json toml yaml yml ini env csv list pem key crt rules zone hosts blocklist "
+                  "blacklist denylist allowlist whitelist");
 }
 
 }  // namespace edgeutils::pipesafe

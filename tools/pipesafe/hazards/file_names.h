@@ -9,6 +9,9 @@ namespace edgeutils::pipesafe {
 [[nodiscard]] bool is_scratch(std::string_view path);
 [[nodiscard]] bool is_device(std::string_view path);
 [[nodiscard]] bool is_log(std::string_view path);
+// A fixed place on the machine, as against one below the working directory.
+[[nodiscard]] bool is_system_path(std::string_view path);
+[[nodiscard]] bool names_backup(std::string_view path);
 // A cache, a build's product, or a file that does not survive a reboot.
 [[nodiscard]] bool is_volatile(std::string_view path);
 // An archive, a package or a program, which can be fetched again.

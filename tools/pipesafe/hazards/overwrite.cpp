@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/text.h"
 #include "tools/pipesafe/hazards/durability.h"
 #include "tools/pipesafe/hazards/file_names.h"
 #include "tools/pipesafe/hazards/remedy.h"
@@ -39,6 +40,14 @@ Hazard overwrite_hazard(const Pipeline& pipeline, std::string message, std::stri
                         bool durable) {
   return {rule::kUnsafeOverwrite, pipeline.span.begin, pipeline.span.end,
           std::move(message),     std::move(hint),     durable};
+}
+
+bool is_durable(const Producer& producer, const Overwrite& overwrite, const Pipeline& pipeline,
+                bool noticed, const Situation& situation) {
+  return overwrite.file.empty()
+             ? store_is_harmed(producer,
+                               situation.survey->call_in(pipeline.stages[overwrite.stage]))
+             : overwrite_is_durable(producer, overwrite.file, noticed, situation);
 }
 
 // "/etc/hosts is still overwritten with", or "'kubectl' still runs on".
@@ -83,13 +92,12 @@ std::optional<Hazard> direct_overwrite(const Pipeline& pipeline, const Situation
   }
   const bool status_is_own =
       producer.stage + 1 == pipeline.stages.size() || situation.options.pipefail == Pipefail::on;
-  const bool noticed = situation.status == StatusUse::tested ||
-                       (status_is_own && situation.status == StatusUse::relied_on);
+  const bool noticed = status_is_own && situation.status != StatusUse::ignored;
   return overwrite_hazard(pipeline,
                           fmt::format("if '{}' fails, {} empty or partial output{}", producer.name,
                                       effect_of(*overwrite, pipeline), aside),
                           remedy_for(pipeline, *overwrite, situation.source, *situation.survey),
-                          overwrite_is_durable(producer, overwrite->file, noticed, situation));
+                          is_durable(producer, *overwrite, pipeline, noticed, situation));
 }
 
 bool reads_file(const Command& command, std::string_view file, const Survey& survey) {
@@ -150,31 +158,41 @@ std::optional<Hazard> unchecked_move(const Pipeline& pipeline, const Situation& 
 struct Feed {
   const shell::Word* word = nullptr;
   bool is_standard_input = false;
+  bool judges_substitution = true;  // Otherwise only its variables count.
 };
 
-std::vector<Feed> feeds_of(const Command& command, const Invocation& call) {
+std::vector<Feed> feeds_of(const Command& command, const Invocation& call,
+                           const shell::Script& script) {
   std::vector<Feed> feeds;
   for (const shell::Redirect& redirect : command.redirects) {
     const bool is_data =
         redirect.op == "<<<" || (redirect.op == "<" && redirect.target.text.starts_with("<("));
     if (is_data) feeds.push_back({&redirect.target, true});
+    if (redirect.here_document)
+      feeds.push_back({&script.here_documents[*redirect.here_document], true, false});
   }
   if (command.kind != Command::Kind::simple) return feeds;
   for (const shell::Word& word : command.words) {
-    const bool is_value =
-        call.is("echo printf") || (stores_argument(call) && &word == &command.words.back());
-    if (word.text.starts_with("<(") || is_value) feeds.push_back({&word});
+    const bool is_stored = stores_argument(call) && &word == &command.words.back();
+    if (word.text.starts_with("<(") || is_stored) feeds.push_back({&word});
+    // direct_overwrite() judges what echo passes on from a substitution.
+    if (call.is("echo printf")) feeds.push_back({&word, false, false});
   }
   return feeds;
 }
 
-// The variable, if the word is just that.
-std::string_view lone_variable(const shell::Word& word) {
-  const std::vector<std::string_view> names = variables_in(word.text);
-  if (!word.expands || names.size() != 1) return "";
-  const bool lone =
-      word.text == fmt::format("${}", names[0]) || word.text == fmt::format("${{{}}}", names[0]);
-  return lone ? names[0] : "";
+// An unchecked variable that is all of the word. One that came over a network may also be a part.
+const UncheckedVariables::value_type* unchecked_in(const shell::Word& word,
+                                                   const UncheckedVariables& unchecked) {
+  if (!word.expands || unchecked.empty()) return nullptr;
+  for (const std::string_view name : variables_in(word.text)) {
+    const auto variable = unchecked.find(name);
+    if (variable == unchecked.end() || mentions(word.text, fmt::format("${{{}:", name))) continue;
+    const std::string_view text = trim(word.text);
+    const bool is_all = text == fmt::format("${}", name) || text == fmt::format("${{{}}}", name);
+    if (is_all || variable->second.risk == Risk::remote) return &*variable;
+  }
+  return nullptr;
 }
 
 // etcdctl put KEY "$(producer)", tee FILE < <(producer), echo "$unchecked" > FILE. Neither set -e
@@ -183,22 +201,21 @@ std::optional<Hazard> indirect_overwrite(const Pipeline& pipeline, const Situati
   const Survey& survey = *situation.survey;
   const Command& command = pipeline.stages.front();
   const Invocation call = survey.call_in(command);
-  for (const auto& [word, is_standard_input] : feeds_of(command, call)) {
-    const auto variable = situation.unchecked->find(lone_variable(*word));
-    const bool through_variable = variable != situation.unchecked->end();
-    // direct_overwrite() judges what echo passes on from a substitution.
-    if (!through_variable && (word->substitutions.empty() || call.is("echo printf"))) continue;
+  for (const auto& [word, is_standard_input, judges_substitution] :
+       feeds_of(command, call, *situation.script)) {
+    const auto* variable = unchecked_in(*word, *situation.unchecked);
+    const bool through_variable = variable != nullptr;
+    if (!through_variable && (word->substitutions.empty() || !judges_substitution)) continue;
     const Producer producer =
         through_variable ? variable->second : survey.producer_in(word->substitutions.front().body);
     if (producer.risk < Risk::reader) continue;
-    const bool stored_here = is_standard_input              ? stores_input(call)
-                             : word->text.starts_with("<(") ? stores_file(call)
-                                                            : stores_argument(call);
+    const auto stores_word = word->text.starts_with("<(") ? stores_file : stores_argument;
+    const bool stored_here = is_standard_input ? stores_input(call) : stores_word(call);
     const std::optional<Overwrite> overwrite =
         stored_here ? Overwrite{} : find_overwrite(pipeline, is_standard_input ? 0 : 1, situation);
     if (!overwrite || (!stored_here && producer.risk == Risk::reader)) continue;
 
-    const bool durable = overwrite_is_durable(producer, overwrite->file, false, situation);
+    const bool durable = is_durable(producer, *overwrite, pipeline, false, situation);
     if (through_variable) {
       return overwrite_hazard(
           pipeline,

@@ -92,8 +92,9 @@ class ScriptWalk {
   void walk_pipeline(const shell::Pipeline& pipeline, Surroundings around) {
     forget_tested_variables(pipeline, starts_with_test(pipeline, source_) ||
                                           mentions(opening_of(pipeline, source_), ":?"));
-    const Situation situation{source_,  &survey_,           &unchecked_,     host_,
-                              options_, around.last_status, around.captured, around.following};
+    const Situation situation{source_,         script_,  &survey_,           &unchecked_,
+                              host_,           options_, around.last_status, around.captured,
+                              around.following};
     std::optional<Hazard> hazard = unsafe_overwrite(pipeline, situation);
     if (!hazard) hazard = hidden_failure(pipeline, situation);
     if (hazard) hazards_.push_back(std::move(*hazard));
@@ -244,9 +245,15 @@ class ScriptWalk {
     } else if ((call.is("setopt") || (call.is("shopt") && call.has("-s -so -os"))) &&
                call.has("pipefail pipe_fail PIPE_FAIL")) {
       options_.pipefail = Pipefail::on;
-    } else if (shell_named(call.name, true)) {
+    } else if (shell_named(call.name, true) &&
+               !(around.in_condition && only_tries_pipefail(call))) {
       walk_inner_shell(command);
     }
+  }
+
+  // if sh -c "set -o pipefail"; then ...
+  static bool only_tries_pipefail(const Invocation& call) {
+    return !call.arguments.empty() && call.arguments.back() == "set -o pipefail";
   }
 
   // A function is judged once, under the options of its first call.

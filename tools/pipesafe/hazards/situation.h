@@ -33,6 +33,7 @@ using UncheckedVariables = std::map<std::string_view, Producer>;
 
 struct Situation {
   std::string_view source;
+  const shell::Script* script = nullptr;
   const Survey* survey = nullptr;
   const UncheckedVariables* unchecked = nullptr;
   Host host;

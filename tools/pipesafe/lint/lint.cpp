@@ -23,11 +23,13 @@ constexpr std::uint64_t kLargestLintedFile = std::uint64_t{16} << 20U;
 // How a file came to be checked.
 enum class Origin : std::uint8_t { named, found, found_among_tests };
 
-// `path` starts below the directory that was named.
+// Tests and demonstrations write nothing that lasts. `path` starts below the directory that was
+// named.
 bool is_among_tests(std::string_view path) {
   const std::string name = to_lower(path);
-  return any_listed(split(name, '/'), "t e2e fixtures spec") || name.starts_with("test") ||
-         mentions(name, "/test") || mentions(name, "_test") || mentions(name, "-test");
+  return any_listed(split(name, '/'), "t e2e fixtures spec regress demo demos") ||
+         name.starts_with("test") || mentions(name, "/test") || mentions(name, "tests/") ||
+         mentions(name, "_test") || mentions(name, "-test");
 }
 
 Severity severity_of(const Hazard& hazard, FileKind kind, Origin origin) {

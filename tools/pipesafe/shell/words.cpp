@@ -106,6 +106,8 @@ void Parser::read_dollar(Word& word, bool in_quotes) {
   word.text += '$';
   if (next == '(') {
     read_bracketed(word, '(', ')');
+  } else if (next == '[' && !in_quotes) {
+    read_bracketed(word, '[', ']');  // bash's old arithmetic.
   } else if (next == '{') {
     read_bracketed(word, in_quotes ? '"' : '{', '}');
   } else if (is_name_character(next) || is_among(next, "@*#?-$!")) {
@@ -116,7 +118,7 @@ void Parser::read_dollar(Word& word, bool in_quotes) {
   word.expands = true;
 }
 
-// From an opening bracket to its match. Parentheses nest and braces do not; an opener of '"'
+// From an opening bracket to its match. Braces do not nest, and the others do; an opener of '"'
 // stands for a brace inside double quotes, where a lone ' is an ordinary character.
 void Parser::read_bracketed(Word& word, char opener, char closer) {
   descend();
@@ -129,7 +131,7 @@ void Parser::read_bracketed(Word& word, char opener, char closer) {
                             text_.find_first_of("'\n\"", at_ + 1) != text_.find('\'', at_ + 1);
     if (!lone_quote && read_quoted_or_expansion(word)) continue;
     if (peek() == closer) --open;
-    if (peek() == '(' && opener == '(') ++open;
+    if (peek() == opener && (opener == '(' || opener == '[')) ++open;
     ++at_;
   }
   word.text.resize(length);

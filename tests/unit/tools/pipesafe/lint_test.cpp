@@ -83,6 +83,8 @@ TEST_CASE("harmless pipelines") {
                                  "x=$(tool --help | xargs echo)",
                                  "(gen; echo $? >&4) | use",
                                  "gen | ${PAGER:-more}",
+                                 "echo $[(a[1]+2)*3]",
+                                 "if dash -c 'set -o pipefail'; then :; fi",
                                  "L='ls -l'; $L | sort",
                                  "[ -n \"$(gen | head -1)\" ]",
                                  "cat <<E | kubectl apply -f -\na: b\nE",
@@ -180,6 +182,9 @@ TEST_CASE("a failure that no pipe carries can still overwrite") {
           {"local hides it", fetch + "echo \"$x\" > /etc/x\n}", "4:1 unsafe-overwrite"},
           {"to a store", fetch + "kubectl apply -f - <<< \"$x\"\n}", "4:1 unsafe-overwrite"},
           {"the value is tested", fetch + "[ -n \"$x\" ]\necho \"$x\" > /etc/x\n}", ""},
+          {"in a here-document", fetch + "cat > /etc/x <<E\nallow $x;\nE\n}",
+           "4:1 unsafe-overwrite"},
+          {"it has a default", fetch + "echo \"${x:-none}\" > /etc/x\n}", ""},
           {"set anew", fetch + "x=a\necho \"$x\" > /etc/x\n}", ""},
           {"set -e sees it", "set -e\nx=$(curl url)\necho \"$x\" > /etc/x", ""},
           {"nothing sees it", "x=$(curl url)\necho \"$x\" | tee /etc/x", "2:1 unsafe-overwrite"},
@@ -190,7 +195,7 @@ TEST_CASE("a failure that no pipe carries can still overwrite") {
           {"its own input", "envsubst < a > a", "1:1 unsafe-overwrite"},
           {"its own operand", "sed s/a/b/ $tmp | sort | tee $tmp", "1:1 unsafe-overwrite"},
           {"sponge reads first", "grep a f | sponge f", ""},
-          {"only a pattern", "ls | grep a > a; echo b > b; stty < /dev/tty > /dev/tty", ""},
+          {"only a pattern", "ls | grep a > a; echo b > b; stty < $tty > $tty", ""},
       });
 }
 
@@ -215,20 +220,35 @@ TEST_CASE("only a failure that reaches something durable is marked so") {
     return hazards.back().durable;
   };
   for (const std::string text :
-       {"gen > /etc/x", "jq . a > /etc/x", "cat dump | mysql", "curl -f url > list",
-        "set -e; ./gen.sh > features.json", "gen | sort > list", "gen | etcdctl put k",
-        "pg_dump | gzip > db-$(date +%F).gz", "tar c . | ssh host dd of=x", "zcat dump.gz | psql",
-        "gen | sort > $tmp && mv $tmp /etc/x", "sort < a > a", "(gen | tee file) && sink file",
-        "f=${F:-/srv/x}; set -e; gen > $f"}) {
+       {"gen > /etc/x", "jq . a > /etc/x", "if ! $PG_DUMP | gzip > $f; then exit; fi",
+        "tar c . | gzip > $backups/a.tgz", "cat a | crontab -", "cat dump | mysql",
+        "curl -f url > list", "set -e; ./gen.sh > features.json", "gen | sort > list",
+        "gen | etcdctl put k", "pg_dump | gzip > db-$(date +%F).gz", "tar c . | ssh host dd of=x",
+        "zcat dump.gz | psql", "gen | sort > $tmp && mv $tmp /etc/x", "sort < a > a",
+        "(gen | tee file) && sink file", "f=${F:-/srv/x}; set -e; gen > $f"}) {
     CAPTURE(text);
     CHECK(is_durable(text));
   }
-  for (const std::string text :
-       {"gen | use", "curl url | sh", "set -e; make | tee build.log", "x=$(curl url | jq .)",
-        "sed s/a/b/ a > /etc/x", "curl url > $f; status=$?", "gen > /run/x", "gen > /var/cache/x",
-        "set -e; python3 gen.py > tables.h", "$GEN > /etc/x", "set -e; curl -f url > app.tar.gz",
-        "print_config > /etc/x", "tar c . | tar x -C /opt", "try mkdir a; try cat > /etc/x",
-        "gen | sort > list; [ -s list ] || exit", "set -eux pipefail"}) {
+  for (const std::string text : {"gen | use",
+                                 "curl url | sh",
+                                 "set -e; make | tee build.log",
+                                 "x=$(curl url | jq .)",
+                                 "sed s/a/b/ a > /etc/x",
+                                 "curl url > $f; status=$?",
+                                 "gen | sort > words",
+                                 "curl url > app.go",
+                                 "sed s/a/b/ a | kubectl apply -f -",
+                                 "find . | cpio -o | gzip > ../initrd.gz",
+                                 "gen > /run/x",
+                                 "gen > /var/cache/x",
+                                 "set -e; python3 gen.py > tables.h",
+                                 "$GEN > /etc/x",
+                                 "set -e; curl -f url > app.tar.gz",
+                                 "print_config > /etc/x",
+                                 "tar c . | tar x -C /opt",
+                                 "try mkdir a; try cat > /etc/x",
+                                 "gen | sort > list; [ -s list ] || exit",
+                                 "set -eux pipefail"}) {
     CAPTURE(text);
     CHECK(!is_durable(text));
   }
