@@ -124,15 +124,20 @@ RowReader::Split RowReader::split(std::string_view text) {
     if (start.starts_with('#') && syntax_.comments) return Split::done;
     if (start.empty() && separator.empty()) return Split::done;
     Cell& cell = cells_.emplace_back(Cell{{}, text.size() - start.size()});
-    if (start.starts_with('"')) {
+    bool quoted = start.starts_with('"');
+    if (quoted) {
       fault_offset_ = cell.offset;
       rest = start.substr(1);
       if (!take_quoted(rest, cell.text)) return Split::open_quote;
       if (!separator.empty()) rest = after_blanks(rest);
       if (syntax_.comments && after_blanks(rest).starts_with('#')) return Split::done;
       fault_offset_ = text.size() - rest.size();
-      if (cell_length(rest) > 0) return Split::stray_text;
-    } else {
+      quoted = cell_length(rest) == 0;
+      // Many programs write TSV without quoting, so there a cell may simply start with a quote.
+      if (!quoted && (separator != "\t" || open_)) return Split::stray_text;
+      if (!quoted) rest = start;
+    }
+    if (!quoted) {
       if (syntax_.trim || separator.empty()) rest = start;
       cell.text = rest.substr(0, cell_length(rest));
       rest.remove_prefix(cell.text.size());

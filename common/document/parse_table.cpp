@@ -64,7 +64,7 @@ class ValueRows {
         if (!is_utf8_continuation(text[at])) ++place.column;
         if (text[at] == '\n') place = {place.line + 1, 1};
       }
-      const bool quoted = text.substr(at).starts_with('"');
+      const bool quoted = text.substr(at).starts_with('"') && cell.text.data() != &text[at];
       row.push_back(Value::cell(cell.text, quoted ? Quoting::doubled : Quoting::verbatim));
       row.back().set_position(place);
     }

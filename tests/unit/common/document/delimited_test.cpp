@@ -35,6 +35,7 @@ TEST_CASE("rows are split as they were saved") {
   } cases[] = {
       {"the separator stays", {}, "Title\na;b\n1,5,6;\n;\n", "<Title> <a><b> <1,5,6><>"},
       {"quotes", {}, "\"a,\"\"b\" , \"\"\"\"\n\"x\n\ny\",19\"", "<a,\"b><\"> <x\n\ny><19\">"},
+      {"TSV needs no quoting", {}, "\"a\": b\t\"c\"", "<\"a\": b><c>"},
       {"Excel names it", {}, "sep=|\na,b|c", "<a,b><c>"},
       {"empty cells between tabs", {}, "a\t\t\"b\"\t", "<a><><b><>"},
       {"a long one, untrimmed", {.separator = "::", .trim = false}, "a :: b:c", "<a >< b:c>"},
