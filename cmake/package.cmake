@@ -4,6 +4,8 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 # The demo and the lab make their floods with test programs, which are not installed.
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS
   REGEX "examples/(demo|lab|edge)$" EXCLUDE)
+file(GLOB units CONFIGURE_DEPENDS examples/systemd/*.service)
+install(FILES ${units} DESTINATION lib/systemd/system)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

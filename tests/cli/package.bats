@@ -14,6 +14,7 @@ works_from() {
     ls "$1/share/man/man1/$tool.1"* "$1/share/bash-completion/completions/$tool" \
       "$1/share/zsh/$2/_$tool" "$1/share/fish/vendor_completions.d/$tool.fish"
   done
+  ls "$1/lib/systemd/system/xdpgen-defend@.service"
   PATH=$PWD/$1/bin:/usr/bin "$ROOT/tests/main-jobs" flood.pcap
   PATH=$PWD/$1/bin:/usr/bin "$1/share/doc/edgeutils/examples/incidents/november-2025.sh"
 }
