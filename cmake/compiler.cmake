@@ -4,13 +4,17 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Check" FORCE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Check or Fuzz" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -D_FORTIFY_SOURCE=2 -fstack-protector-strong")
 
 # "Check" is the build that the sanitizers and clang-tidy use.
 set(CMAKE_CXX_FLAGS_CHECK
   "-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
+
+# "Fuzz" needs clang. Its warnings are left to clang-tidy.
+set(CMAKE_CXX_FLAGS_FUZZ "-O1 -g1 -w -fsanitize=fuzzer-no-link,address,undefined \
+  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
 
 # Parsing the same headers for every file is most of what a first build or a lint would cost.
 option(CMAKE_UNITY_BUILD "Compile each library as one unit" ON)

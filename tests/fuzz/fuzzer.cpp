@@ -1,0 +1,13 @@
+// libFuzzer's entry point, for the target that $FUZZ_TARGET names.
+#include <cstdint>
+#include <cstdlib>
+
+#include "tests/fuzz/targets/target.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace edgeutils::fuzz;
+  static const char* const name = std::getenv("FUZZ_TARGET");
+  static const Target target = targets().at(name != nullptr ? name : "");
+  accepts([&] { target({reinterpret_cast<const char*>(data), size}); });
+  return 0;
+}

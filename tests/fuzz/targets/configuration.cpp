@@ -1,0 +1,53 @@
+#include "common/io/line_reader.h"
+#include "tests/fuzz/targets/target.h"
+#include "tools/bucketctl/caches/tier.h"
+#include "tools/bucketctl/caches/upstream.h"
+#include "tools/bucketctl/conductor/metrics.h"
+#include "tools/bucketctl/table/flow_reader.h"
+#include "tools/bucketctl/table/inventory.h"
+#include "tools/pipesafe/lint/formats.h"
+#include "tools/regexcost/sources/fail2ban.h"
+#include "tools/regexcost/sources/modsecurity.h"
+#include "tools/regexcost/sources/nginx.h"
+
+namespace edgeutils::fuzz {
+namespace {
+
+// nginx, ModSecurity and fail2ban.
+const Registered kServerConfig("server-config", [](std::string_view text) {
+  const auto file = std::make_shared<const regexcost::SourceFile>("f", std::string(text));
+  regexcost::Harvest harvest;
+  std::vector<regexcost::Include> includes;
+  accepts([&] { regexcost::read_nginx(file, harvest, includes); });
+  accepts([&] { regexcost::read_modsecurity(file, harvest, includes); });
+  accepts([&] { regexcost::read_fail2ban(file, harvest); });
+  for (const regexcost::Entry& entry : harvest.entries) entry.locate(entry.pattern.text.size() / 2);
+  bucketctl::read_upstream(text, "f", "");
+});
+
+const Registered kScript("script", [](std::string_view text) {
+  using pipesafe::FileKind;
+  for (const FileKind kind : {FileKind::crontab, FileKind::dockerfile, FileKind::systemd,
+                              FileKind::make, FileKind::yaml}) {
+    accepts([&] { static_cast<void>(pipesafe::check_text(text, kind)); });
+  }
+  static_cast<void>(pipesafe::check_text(text, FileKind::shell));
+});
+
+// What bucketctl is told of servers: probes, flows, metrics and inventories.
+const Registered kServers("servers", [](std::string_view text) {
+  const MemoryFile file(text);
+  accepts([&] {
+    Input input(file.path());
+    LineReader lines(input);
+    bucketctl::OriginProbes probes;
+    bucketctl::read_probes(lines, probes);
+  });
+  accepts([&] { bucketctl::read_flows(file.path(), {}); });
+  accepts([&] { bucketctl::parse_samples(text, "f"); });
+  std::vector<bucketctl::Server> servers;
+  bucketctl::add_inventory(servers, text, "f");
+});
+
+}  // namespace
+}  // namespace edgeutils::fuzz
