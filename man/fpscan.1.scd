@@ -43,8 +43,14 @@ report as one page that loads nothing else.
 *--exit-code*
 	Exit 1 if a flood is found.
 
+*--for TARGET*
+	Make only rules that this back end of 'xdpgen emit' can express. One of: flowspec, nft, iptables, pcap.
+
 *--log-format FORMAT*
-	Read access logs written by this nginx log\_format.
+	The nginx log\_format of an access log that is not recognised.
+
+*--trusted-proxy PREFIX*
+	Take the client from X-Forwarded-For where a request came through these; may be repeated.
 
 *--decap*
 	Look inside GRE, ERSPAN, VXLAN and IP in IP, as for mirrored traffic.

@@ -12,7 +12,7 @@ expressions() { jq -r '.rules[].expression'; }
   run -0 --separate-stderr fpscan flood.pcap
   [ "$(expressions <<<"$output")" = "$UDP_RULE" ]
   [ "$(jq -c '.rules[0] | [.id, .action, .evidence]' <<<"$output")" = \
-    '["udp-flood-1d821969","block",{"packets":2000,"bytes":2508000,"packets_per_second":2001,"bits_per_second":20074037,"share":0.8,"sources":2000,"collateral":0,"estimated":false}]' ]
+    '["udp-flood-1d821969","block",{"packets":2000,"bytes":2508000,"packets_per_second":2001,"bits_per_second":20074037,"peak_packets_per_second":2001,"share":0.8,"sources":2000,"collateral":0,"clients_seen":0,"clients_hit":0,"estimated":false}]' ]
   contains "$stderr" "fpscan: 2,500 packets"
   run -1 fpscan --exit-code flood.pcap
 }

@@ -1,7 +1,8 @@
 #include "common/base/text.h"
 #include "common/cli/command.h"
-#include "tools/fpscan/requests/command.h"
-#include "tools/fpscan/scan.h"
+#include "common/cli/log_options.h"
+#include "tools/fpscan/command/logs.h"
+#include "tools/fpscan/command/packets.h"
 
 namespace edgeutils::fpscan {
 namespace {
@@ -17,8 +18,9 @@ void declare_scan_options(Command& command, Options& options) {
                  {{"text", Format::text}, {"json", Format::json}, {"html", Format::html}},
                  "What to print (default text on a terminal, otherwise json)");
   command.flag("--exit-code", options.exit_code, "Exit 1 if a flood is found");
-  command.option("--log-format", "FORMAT", options.log_format,
-                 "Read access logs written by this nginx log_format");
+  command.choice("--for", "TARGET", options.target, kTargetNames,
+                 "Make only rules that this back end of 'xdpgen emit' can express");
+  declare_log_options(command, options.log);
   command.flag("--decap", options.decap,
                "Look inside GRE, ERSPAN, VXLAN and IP in IP, as for mirrored traffic");
   command.option("--min-pps", "N", options.min_pps, parse_count,
@@ -38,10 +40,10 @@ void declare_watch_options(Command& command, Options& options) {
 
 Exit run_fpscan(const Options& options) {
   options.check();
-  if (options.is_live()) watch_live(options);
+  if (options.is_live()) return watch_live(options);
   Input first(options.inputs[0]);
-  if (requests::is_access_log(options, first)) return requests::run_on_logs(options, first);
-  return options.watch ? watch_packets(options, first) : scan_packets(options, first);
+  if (is_access_log(options, first)) return run_on_logs(options, first);
+  return run_on_captures(options, first);
 }
 
 }  // namespace

@@ -36,9 +36,9 @@ bool DoubleCountFilter::is_reported(std::uint64_t path, std::int64_t time_ns) co
   return slot.path == path && std::abs(time_ns - slot.time_ns) < kPathMemoryNs;
 }
 
-bool DoubleCountFilter::is_repeat(const IpAddress& device, const Observation& where,
+bool DoubleCountFilter::is_repeat(const IpAddress& device, const Sighting& where,
                                   const IpAddress& destination, std::int64_t time_ns) {
-  using Direction = Observation::Direction;
+  using Direction = Sighting::Direction;
   const bool is_egress = where.direction == Direction::egress;
   if (where.direction == Direction::unknown || where.input == 0 || where.input == where.output ||
       (is_egress && where.output == 0)) {

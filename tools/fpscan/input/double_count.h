@@ -9,7 +9,7 @@
 namespace edgeutils::fpscan {
 
 // Where in a router or switch some packets were sampled.
-struct Observation {
+struct Sighting {
   enum class Direction : std::uint8_t { unknown, ingress, egress };
 
   Direction direction = Direction::unknown;
@@ -27,7 +27,7 @@ IpAddress destination_of(const packet::Frame& frame);
 class DoubleCountFilter {
  public:
   // Whether these packets are already accounted for by samples in the other direction.
-  bool is_repeat(const IpAddress& device, const Observation& where, const IpAddress& destination,
+  bool is_repeat(const IpAddress& device, const Sighting& where, const IpAddress& destination,
                  std::int64_t time_ns);
 
  private:

@@ -125,8 +125,8 @@ std::optional<packet::Frame> sampled_frame(const FlowValues& values) {
   return frame;
 }
 
-Observation observation_of(const FlowValues& values) {
-  using Direction = Observation::Direction;
+Sighting observation_of(const FlowValues& values) {
+  using Direction = Sighting::Direction;
   const std::uint64_t direction = values[Element::direction];
   return {!values.has(Element::direction) || direction > 1 ? Direction::unknown
           : direction == 0                                 ? Direction::ingress

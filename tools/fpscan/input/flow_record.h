@@ -18,7 +18,7 @@ std::optional<Record> reverse_record(const FlowValues& values, const Record& for
 // The packet that the record holds the start of, if any. It points into the record.
 std::optional<packet::Frame> sampled_frame(const FlowValues& values);
 
-Observation observation_of(const FlowValues& values);
+Sighting observation_of(const FlowValues& values);
 // How many packets each sampled one stands for, if the record says.
 std::optional<std::uint32_t> stated_sampling_rate(const FlowValues& values);
 

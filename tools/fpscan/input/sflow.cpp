@@ -46,11 +46,11 @@ std::optional<SflowDatagram::Sample> read_flow_sample(WireReader sample, bool ex
   const std::uint32_t source = take_interface(sample, expanded, 24);
   const std::uint32_t rate = sample.u32();
   sample.take(8);  // The pool and the drops.
-  Observation where;
+  Sighting where;
   where.input = take_interface(sample, expanded, 30);
   where.output = take_interface(sample, expanded, 30);
-  if (source == where.output) where.direction = Observation::Direction::egress;
-  if (source == where.input) where.direction = Observation::Direction::ingress;
+  if (source == where.output) where.direction = Sighting::Direction::egress;
+  if (source == where.input) where.direction = Sighting::Direction::ingress;
   for (std::uint32_t records = sample.u32(); records > 0 && sample.ok(); --records) {
     const std::uint32_t format = sample.u32();
     const WireReader record(take_opaque(sample));

@@ -12,7 +12,7 @@ namespace edgeutils::fpscan {
 struct SflowDatagram {
   struct Sample {
     packet::Frame frame;  // With its sampling rate and no time. It points into the datagram.
-    Observation where;
+    Sighting where;
   };
 
   IpAddress agent;

@@ -135,24 +135,26 @@ std::string number_cells(std::string_view tag, const std::vector<std::string>& c
 std::string rules_section(const Report& report) {
   std::string html =
       R"(<h2>Rules</h2><div class="wide"><table><tr><th>Vector</th><th>Action</th>)" +
-      number_cells("th", {"Total", "Per second", "Bits/s", "Share", "Sources", "Collateral"}) +
+      number_cells("th",
+                   {"Total", "Per second", "Peak", "Bits/s", "Share", "Sources", "Collateral"}) +
       "</tr>\n";
   for (std::size_t i = 0; i < report.findings.size(); ++i) {
     const Finding& finding = report.findings[i];
     const Evidence& evidence = finding.evidence;
     html += fmt::format(
-        R"(<tr><td>{}</td><td>{}</td>{}</tr><tr class="more"><td colspan="8"><code>{}</code>{})"
+        R"(<tr><td>{}</td><td>{}</td>{}</tr><tr class="more"><td colspan="9"><code>{}</code>{})"
         "</td></tr>\n",
         with_swatch(colour_of(i), finding.name), html_text(action_text(finding)),
-        number_cells("td",
-                     {format_count(evidence.count), format_count(evidence.count / evidence.seconds),
-                      bit_rate_text(evidence), format_share(evidence.share),
-                      format_count(evidence.sources), format_share(evidence.collateral)}),
+        number_cells(
+            "td",
+            {format_count(evidence.count), format_count(evidence.count / evidence.seconds),
+             format_count(evidence.peak), bit_rate_text(evidence), format_share(evidence.share),
+             format_count(evidence.sources), collateral_text(evidence)}),
         html_text(finding.expression),
-        finding.limit ? "<br>Not blocked, because " + html_text(finding.limit->reason) + "." : "");
+        finding.is_block() ? "" : "<br>Not blocked, because " + html_text(finding.reason) + ".");
   }
-  return html + R"(</table></div><p class="quiet">Collateral is the share of the other traffic )"
-                "that a rule would match.</p>\n";
+  return html + R"(</table></div><p class="quiet">Collateral is the share of the attacked )"
+                "service's clients that a block would hit, and how many were seen.</p>\n";
 }
 
 std::string sources_section(const Report& report) {
@@ -184,7 +186,8 @@ std::string sources_section(const Report& report) {
 }
 
 std::string page_title(const Report& report) {
-  if (report.findings.empty()) return "No flood found";
+  if (report.findings.empty())
+    return report.left_out.empty() ? "No flood found" : "No rule was made";
   std::vector<std::string> victims;
   for (const Finding& finding : report.findings) {
     if (std::find(victims.begin(), victims.end(), finding.victim) == victims.end()) {

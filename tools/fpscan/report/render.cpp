@@ -27,26 +27,12 @@ void write_evidence(JsonWriter& json, const Evidence& evidence, const std::strin
   if (evidence.bytes > 0) {
     json.member("bits_per_second", std::llround(8 * evidence.bytes / evidence.seconds));
   }
+  json.member("peak_" + unit + "s_per_second", std::llround(evidence.peak));
   json.member("share", rounded_share(evidence.share));
   json.member("sources", std::llround(evidence.sources));
-  json.member("collateral", rounded_share(evidence.collateral));
+  json.member("collateral", rounded_share(evidence.clients.share_hit()));
+  json.member("clients_seen", evidence.clients.seen).member("clients_hit", evidence.clients.hit);
   json.member("estimated", evidence.estimated).end_object();
-}
-
-void write_rule(JsonWriter& json, const Finding& finding, const std::string& unit) {
-  const auto& limit = finding.limit;
-  json.begin_object().member("id", finding.id).member("action", "block");
-  json.member("description",
-              limit ? finding.name + ", rate-limited because " + limit->reason : finding.name);
-  json.member("expression", finding.expression);
-  if (limit) {
-    json.key("ratelimit").begin_object();
-    json.key("characteristics").begin_array().value(limit->characteristic).end_array();
-    json.member("period", limit->period_seconds);
-    json.member("requests_per_period", limit->count).end_object();
-  }
-  write_evidence(json, finding.evidence, unit);
-  json.end_object();
 }
 
 std::string short_sparkline(const std::vector<double>& timeline) {
@@ -59,11 +45,35 @@ std::string short_sparkline(const std::vector<double>& timeline) {
 
 }  // namespace
 
+void write_rule(JsonWriter& json, const Finding& finding, const std::string& unit) {
+  const auto& limit = finding.limit;
+  json.begin_object().member("id", finding.id);
+  json.member("action", finding.challenges ? "challenge" : "block");
+  const char* instead = finding.challenges ? ", challenged because " : ", rate-limited because ";
+  json.member("description", finding.name + (finding.is_block() ? "" : instead + finding.reason));
+  json.member("expression", finding.expression);
+  if (limit) {
+    json.key("ratelimit").begin_object();
+    json.key("characteristics").begin_array().value(limit->characteristic).end_array();
+    json.member("period", limit->period_seconds);
+    json.member("requests_per_period", limit->count).end_object();
+  }
+  write_evidence(json, finding.evidence, unit);
+  json.end_object();
+}
+
 std::string bit_rate_text(const Evidence& evidence) {
   return evidence.bytes > 0 ? format_count(8 * evidence.bytes / evidence.seconds) : "-";
 }
 
+std::string collateral_text(const Evidence& evidence) {
+  const Clients& clients = evidence.clients;
+  if (clients.seen == 0) return "unknown";
+  return fmt::format("{} of {}", format_share(clients.share_hit()), format_count(clients.seen));
+}
+
 std::string action_text(const Finding& finding) {
+  if (finding.challenges) return "challenge";
   if (!finding.limit) return "block";
   const RateLimit& limit = *finding.limit;
   const std::string period = limit.period_seconds == 1 ? "" : std::to_string(limit.period_seconds);
@@ -84,9 +94,14 @@ std::string render_ruleset(const Report& report, std::string_view name) {
 
 std::string render_table(const Report& report) {
   const std::string summary = styled(printable(report.summary), Style::dim) + "\n";
-  if (report.findings.empty()) return styled("No flood found.", Style::green) + "\n" + summary;
+  if (report.findings.empty()) {
+    return (report.left_out.empty() ? styled("No flood found.", Style::green)
+                                    : styled("No rule was made.", Style::yellow)) +
+           "\n" + summary;
+  }
   Table table({{"VECTOR", Align::left, Style::bold},
                {to_upper(report.unit) + "S/S", Align::right},
+               {"PEAK", Align::right},
                {"BITS/S", Align::right},
                {"SHARE", Align::right},
                {"SOURCES", Align::right},
@@ -95,11 +110,11 @@ std::string render_table(const Report& report) {
   for (const Finding& finding : report.findings) {
     const Evidence& evidence = finding.evidence;
     table.add_row({finding.name, format_count(evidence.count / evidence.seconds),
-                   bit_rate_text(evidence), format_share(evidence.share),
-                   format_count(evidence.sources), format_share(evidence.collateral),
-                   short_sparkline(finding.timeline)});
+                   format_count(evidence.peak), bit_rate_text(evidence),
+                   format_share(evidence.share), format_count(evidence.sources),
+                   collateral_text(evidence), short_sparkline(finding.timeline)});
     table.add_detail(action_text(finding) + ": " + finding.expression, Style::cyan);
-    if (finding.limit) table.add_detail("because " + finding.limit->reason, Style::yellow);
+    if (!finding.is_block()) table.add_detail("because " + finding.reason, Style::yellow);
   }
   std::string text = table.render() + "\n" + summary;
   if (!report.next_commands.empty()) text += "\nNext:\n";

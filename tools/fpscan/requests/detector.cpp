@@ -1,199 +1,192 @@
 #include "tools/fpscan/requests/detector.h"
 
-#include <algorithm>
-#include <map>
+#include <memory>
 
-#include "tools/fpscan/requests/bulk.h"
-#include "tools/fpscan/requests/describe.h"
+#include "tools/fpscan/engine/tally.h"
+#include "tools/fpscan/engine/vectors.h"
+#include "tools/fpscan/requests/front_end.h"
 
 namespace edgeutils::fpscan::requests {
 namespace {
 
-constexpr std::size_t kMaxFloods = 8;
-constexpr std::size_t kGroupsPerFacet = 4;
+constexpr std::uint64_t kMinuteSeconds = 60;
 
-struct Group {
-  Bitset members;
-  bool broad = false;
-  double weight = 0;
-};
+bool is_browsing(const Observation& row) { return row.standing == Standing::user; }
 
-bool is_broad(Facet facet, std::string_view value, double share) {
-  const bool directory = facet == Facet::directory || facet == Facet::subdirectory;
-  return facet == Facet::method || facet == Facet::host || facet == Facet::version ||
-         (value.empty() && facet != Facet::user_agent) || (directory && share < 0.5);
+Tally tally_of(Facet facet, const Rows& rows) {
+  Tally values(rows.size());
+  for (const Observation* row : rows) values.add(sample_of(*row).value(facet), row->weight);
+  return values;
 }
 
-// The specific before the broad, and then the heaviest first.
-std::vector<Group> groups_in(const Scene& scene, const Bitset& open) {
-  const Bitset suspects = open - scene.browsing();
-  std::vector<Group> groups;
-  const auto add = [&](Bitset members, bool broad) {
-    const double weight = scene.weight(members & suspects);
-    if (weight >= Judge::kFewestRequests) groups.push_back({std::move(members), broad, weight});
-  };
-  for (std::size_t index = 0; index < kFacetCount; ++index) {
-    const auto facet = static_cast<Facet>(index);
-    const std::vector<ValueCount> values = scene.histogram(facet, suspects);
-    for (const ValueCount& count :
-         std::span(values).first(std::min(values.size(), kGroupsPerFacet))) {
-      add(scene.having(facet, std::span(&count, 1)),
-          is_broad(facet, scene.text(facet, count.value), count.weight / scene.weight(open)));
-    }
-  }
-  add(scene.novel(Facet::query), false);
-  add(scene.novel(Facet::path), false);
-  if (const auto busy = busy_clients(scene, suspects);
-      !busy.empty() && typical(scene.histogram(Facet::client, suspects)).samples >= 20) {
-    add(scene.having(Facet::client, busy), false);
-  }
-  for (const Facet facet : {Facet::user_agent, Facet::path}) {
-    add(scene.having(facet, bulk_values(scene, facet, suspects, 0.4)), true);
-  }
-  std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
-    return a.broad != b.broad ? b.broad : a.weight > b.weight;
-  });
-  return groups;
+bool mostly_share(Facet facet, const Rows& rows) {
+  return 2 * tally_of(facet, rows).heaviest(1)[0].weight > weight_of(rows);
 }
 
-// For each client in `set`, the most that it sent of `set` in a minute.
-std::vector<double> peaks_per_minute(const Scene& scene, const Bitset& set) {
-  using Slot = std::pair<std::uint32_t, std::int64_t>;
-  const auto slot_of = [&](std::size_t i) {
-    return Slot(scene.value(Facet::client, i), scene[i].time / std::chrono::minutes(1));
-  };
-  std::map<Slot, double> sums;
-  set.for_each([&](std::size_t i) { sums[slot_of(i)] += scene[i].weight; });
-  std::map<std::uint32_t, double> by_client;
-  set.for_each([&](std::size_t i) {
-    double& peak = by_client[slot_of(i).first];
-    peak = std::max(peak, std::min<double>(sums[slot_of(i)], scene[i].peak_per_minute));
-  });
-  std::vector<double> peaks;
-  peaks.reserve(by_client.size());
-  for (const auto& [client, peak] : by_client) peaks.push_back(peak);
-  std::sort(peaks.begin(), peaks.end());
-  return peaks;
+template <typename Predicate>
+double share_where(const Rows& rows, Predicate holds) {
+  return rows.empty() ? 0 : weight_of(rows_where(rows, holds)) / weight_of(rows);
 }
 
-std::optional<RateLimit> limit_for(const Scene& scene, const Charge& charge,
-                                   const Bitset& members) {
-  constexpr double kUnknownUserPeak = 40;
-  const std::vector<double> users = peaks_per_minute(scene, members - charge.suspects);
-  const std::vector<double> flooders = peaks_per_minute(scene, members & charge.suspects);
-  RateLimit limit{.characteristic = "ip.src",
-                  .count = round_limit(1.5 * (users.empty() ? kUnknownUserPeak : users.back())),
-                  .reason = charge.ground == Ground::heavy
-                                ? "the log has no ordinary traffic to tell it from"
-                                : "its requests look just like users'",
-                  .period_seconds = 60};
-  if (flooders.empty() || flooders[flooders.size() / 2] <= static_cast<double>(limit.count)) {
-    // With no surge either, nothing shows that this is more than a busy site.
-    if (charge.ground != Ground::surge) return std::nullopt;
-    limit.reason += "; most of its clients send no more than a user, so expect little relief";
-  }
-  return limit;
-}
+double rate_of(const Rows& rows) { return weight_of(rows) / std::max(seconds_of(rows), 1.0); }
 
-class Detector {
+// Decides what to do about each vector. Some that stand out are still welcome.
+class Reviewer {
  public:
-  Detector(std::span<const Sample> traffic, std::span<const Sample> baseline, double min_rate)
-      : scene_(traffic, baseline), judge_(scene_, min_rate), open_(scene_.traffic()) {
-    const auto [first, last] = std::minmax_element(
-        traffic.begin(), traffic.end(), [](auto& a, auto& b) { return a.time < b.time; });
-    start_ = first->time;
-    seconds_ = std::max(1.0, to_seconds(last->time - start_));
-  }
+  Reviewer(std::shared_ptr<const RequestFrontEnd> front_end, const Rows& traffic,
+           const Rows& baseline)
+      : front_end_(std::move(front_end)),
+        parameters_(front_end_->parameters),
+        traffic_(traffic),
+        baseline_(baseline) {}
 
-  Detection run() {
-    Detection detection;
-    while (detection.floods.size() < kMaxFloods) {
-      std::optional<Flood> flood = next_flood();
-      if (!flood) break;
-      detection.floods.push_back(std::move(*flood));
+  void review(const Vector& vector, Detection& detection) const {
+    const bool surged = is_surge(vector);
+    const bool is_blatant = front_end_->busts_caches(vector.description);
+    if (!is_blatant && (is_popular_page(vector) || is_crawl(vector.members))) return;
+    // Without a surge, the only sign of a flood is that the site's other clients browse.
+    const bool is_evident = surged || is_blatant || is_foreign(vector);
+    if (!is_evident && !is_heavy(vector.members)) return;
+
+    Rule block = rule_of(vector);
+    Rule limit = block;
+    limit.finding.limit = limit_for(vector);
+    limit.finding.reason = is_evident ? "its requests look just like users'"
+                                      : "the log has no ordinary traffic to tell it from";
+    const bool helps = typical_peak(vector.members) > limit.finding.limit->count;
+    const bool may_be_regular = !surged && !is_blatant;
+    if (is_evident && vector.block.is_safe) {
+      detection.floods.push_back({block, limit, vector.members, may_be_regular});
+    } else if (helps) {
+      detection.floods.push_back({limit, std::nullopt, vector.members, may_be_regular});
+    } else if (surged) {
+      detection.left_out.push_back(
+          "no rule for a surge of requests: they look just like users', and most of their clients "
+          "send no more than a user");
     }
-    detection.report = {.unit = "request",
-                        .start_ns = start_.count(),
-                        .seconds = seconds_,
-                        .other_timeline = timeline_of(open_)};
-    return detection;
   }
 
  private:
-  // A block on any group is better than a limit on the first.
-  std::optional<Flood> next_flood() {
-    std::optional<Charge> inseparable;
-    for (const Group& group : groups_in(scene_, open_)) {
-      std::optional<Charge> charge = judge_.examine(group.members, open_, group.broad);
-      if (!charge) continue;
-      if (charge->ground != Ground::heavy) {
-        const std::optional<Description> found = separating_fingerprint(scene_, *charge);
-        if (found && judge_.examine(found->members, open_, false)) {
-          return take(*found, *charge, std::nullopt);
-        }
-      }
-      if (!inseparable && !group.broad) inseparable = std::move(charge);
-    }
-    if (!inseparable) return std::nullopt;
-    const Description found = covering_fingerprint(scene_, *inseparable);
-    std::optional<RateLimit> limit = limit_for(scene_, *inseparable, found.members);
-    if (!limit) return std::nullopt;
-    return take(found, *inseparable, std::move(limit));
-  }
-
-  Flood take(const Description& found, const Charge& charge, std::optional<RateLimit> limit) {
-    const Bitset members = found.members & (limit ? charge.suspects : open_ - charge.ordinary);
-    Flood flood{found.fingerprint, charge.ground, {}, {}};
-    Finding& finding = flood.finding;
-    finding.name = found.fingerprint.name();
-    finding.expression = found.fingerprint.expression();
+  [[nodiscard]] Rule rule_of(const Vector& vector) const {
+    const Pattern& pattern = vector.block.pattern;
+    Finding finding{.name = RequestFrontEnd::name_of(pattern),
+                    .expression = front_end_->expression_of(pattern, vector.members),
+                    .evidence = {.clients = vector.block.clients}};
     finding.id = finding_id(finding.name, finding.expression);
-    finding.limit = std::move(limit);
-    finding.timeline = timeline_of(members);
-    const std::vector<ValueCount> clients = scene_.histogram(Facet::client, members);
-    const double count = scene_.weight(members);
-    finding.evidence = {.count = count,
-                        .seconds = count / charge.per_second,
-                        .share = scene_.share(members, scene_.traffic()),
-                        .sources = static_cast<double>(clients.size()),
-                        .collateral = scene_.share(found.members, charge.ordinary),
-                        .estimated = count > static_cast<double>(members.count()) + 0.5};
-    for (const ValueCount& client :
-         std::span(clients).first(std::min(clients.size(), kTopSources))) {
-      if (client.samples < 3) continue;
-      finding.top_sources.push_back(
-          {std::string(scene_.text(Facet::client, client.value)), client.weight});
-    }
-    members.for_each([&](std::size_t i) { flood.suspects.push_back(i); });
-    open_ -= members;
-    return flood;
+    return {finding, [front_end = front_end_, pattern](const Observation& row) {
+              return front_end->matches(pattern, row);
+            }};
   }
 
-  [[nodiscard]] std::vector<double> timeline_of(const Bitset& set) const {
-    std::vector<double> timeline(kTimelineSteps);
-    set.for_each([&](std::size_t i) {
-      const auto step =
-          static_cast<std::size_t>(to_seconds(scene_[i].time - start_) / seconds_ * kTimelineSteps);
-      timeline[std::min(step, kTimelineSteps - 1)] += scene_[i].weight;
+  // Visitors and crawlers come in bursts too, but seldom outweigh all the others.
+  [[nodiscard]] bool is_surge(const Vector& vector) const {
+    const auto is_during = [&](const Observation& row) {
+      return vector.verdict.activity.includes(row);
+    };
+    return vector.verdict.surged &&
+           weight_of(vector.members) >= (baseline_.empty() ? 2 : 1) * parameters_.common *
+                                            weight_of(rows_where(traffic_, is_during));
+  }
+
+  // Its visitors browse, or else come once each, with various browsers, by a link.
+  [[nodiscard]] bool is_popular_page(const Vector& vector) const {
+    const Rows& members = vector.members;
+    const Rows alike = rows_where(traffic_, [&](const Observation& row) {
+      return vector.verdict.activity.includes(row) &&
+             front_end_->matches(vector.block.pattern, row);
     });
-    return timeline;
+    const auto follows_link = [](const Observation& row) {
+      return !sample_of(row)[Facet::referrer].empty() && sample_of(row)[Facet::method] != "POST";
+    };
+    return share_where(alike, is_browsing) >= 2 * parameters_.common ||
+           (count_senders(members) * parameters_.shortest_stream > members.size() &&
+            !mostly_share(Facet::user_agent, members) &&
+            share_where(members, follows_link) >= parameters_.common);
   }
 
-  Scene scene_;
-  Judge judge_;
-  Bitset open_;
-  Duration start_{};
-  double seconds_ = 0;
+  // A crawler names its owner, keeps to the owner's networks, and is fast only on various paths.
+  [[nodiscard]] bool is_crawl(const Rows& members) const {
+    const auto names_owner = [](const Observation& row) {
+      return claims_to_crawl(sample_of(row)[Facet::user_agent]);
+    };
+    const double fastest = parameters_.heavy_request_rate *
+                           (mostly_share(Facet::path, members) ? parameters_.stray_share : 2);
+    return 2 * share_where(members, names_owner) > 1 && rate_of(members) <= fastest &&
+           (!mostly_share(Facet::user_agent, members) ||
+            tally_of(Facet::network, members).entries().size() <= parameters_.crawler_networks);
+  }
+
+  // One or two steady clients are a monitor, or the site's own back end.
+  [[nodiscard]] bool is_foreign(const Vector& vector) const {
+    double busiest = 0;
+    for (const auto& client : tally_of(Facet::client, vector.members).heaviest(2))
+      busiest += client.weight;
+    if (busiest >= (1 - parameters_.stray_share) * weight_of(vector.members) &&
+        rate_of(vector.members) < parameters_.heavy_request_rate) {
+      return false;
+    }
+    const Rows others = rows_where(traffic_, [&](const Observation& row) {
+      return !front_end_->matches(vector.block.pattern, row);
+    });
+    return others.size() >= parameters_.least_packets &&
+           share_where(others, is_browsing) >= parameters_.least_share;
+  }
+
+  // If each address sends all kinds of requests, those are proxies, and a limit would hit everyone.
+  [[nodiscard]] bool is_heavy(const Rows& members) const {
+    return rate_of(members) >= parameters_.heavy_request_rate &&
+           (mostly_share(Facet::user_agent, members) || mostly_share(Facet::path, members));
+  }
+
+  static double typical_peak(const Rows& rows) {
+    std::vector<std::uint32_t> peaks;
+    for (const Observation* row : rows) peaks.push_back(sample_of(*row).peak_per_minute);
+    std::ranges::sort(peaks);
+    return peaks[peaks.size() / 2];
+  }
+
+  // Above the most that any user sent of such requests in a minute.
+  [[nodiscard]] RateLimit limit_for(const Vector& vector) const {
+    Rows users = rows_where(traffic_, is_browsing);
+    users.insert(users.end(), baseline_.begin(), baseline_.end());
+    users = front_end_->matching(vector.block.pattern, users);
+    Tally minutes(users.size());
+    double most = users.empty() ? parameters_.heavy_request_rate : 0;
+    for (const Observation* user : users) {
+      const std::int64_t minute = user->time_ns / 1'000'000'000 / kMinuteSeconds;
+      const double sent =
+          minutes.entries()[minutes.add(user->sender + minute, user->weight)].weight;
+      most = std::max(most, std::min<double>(sent, sample_of(*user).peak_per_minute));
+    }
+    return {"ip.src", round_limit(2 * most), kMinuteSeconds};
+  }
+
+  std::shared_ptr<const RequestFrontEnd> front_end_;
+  const Parameters& parameters_;
+  const Rows& traffic_;
+  const Rows& baseline_;
 };
 
 }  // namespace
 
-Detection detect_request_floods(std::span<const Sample> traffic, std::span<const Sample> baseline,
-                                double min_rate) {
-  if (traffic.empty()) {
-    return {{}, {.unit = "request", .other_timeline = std::vector<double>(kTimelineSteps)}};
+Detection detect_floods(std::span<const Sample> traffic, std::span<const Sample> baseline,
+                        const Parameters& parameters, double least_rate) {
+  const Rows rows = rows_of(traffic);
+  if (weight_of(rows) < parameters.least_requests) return {};
+  const Baseline ordinary{rows_of(baseline)};
+  const auto front_end = std::make_shared<const RequestFrontEnd>(parameters, rows, ordinary.rows);
+  const Reviewer reviewer(front_end, rows, ordinary.rows);
+  // A request comes over a connection, so its address is real, and a few can be a flood.
+  const Scale scale{.least_count = parameters.least_requests,
+                    .least_rate = least_rate,
+                    .heavy_rate = 0,
+                    .least_seconds = 1};
+  Detection detection;
+  for (const Vector& vector : find_vectors(*front_end, scale, rows, ordinary)) {
+    if (weight_of(vector.members) < parameters.least_requests) continue;
+    reviewer.review(vector, detection);
   }
-  return Detector(traffic, baseline, min_rate).run();
+  return detection;
 }
 
 }  // namespace edgeutils::fpscan::requests

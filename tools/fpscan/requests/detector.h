@@ -1,28 +1,15 @@
 #pragma once
 
 #include <span>
-#include <string>
-#include <vector>
 
-#include "tools/fpscan/report/finding.h"
-#include "tools/fpscan/requests/judge.h"
+#include "tools/fpscan/engine/detection.h"
+#include "tools/fpscan/engine/parameters.h"
+#include "tools/fpscan/requests/sample.h"
 
 namespace edgeutils::fpscan::requests {
 
-struct Flood {
-  Fingerprint fingerprint;
-  Ground ground = Ground::surge;
-  Finding finding;
-  std::vector<std::size_t> suspects;  // Indices into the traffic.
-};
-
-struct Detection {
-  std::vector<Flood> floods;
-  Report report;  // Without its findings, which are in `floods`.
-};
-
-// Looks at the groups of requests that share a value, and for each that is a flood mines the rule.
-Detection detect_request_floods(std::span<const Sample> traffic, std::span<const Sample> baseline,
-                                double min_rate);
+// The floods of at least `least_rate` requests a second.
+Detection detect_floods(std::span<const Sample> traffic, std::span<const Sample> baseline,
+                        const Parameters& parameters, double least_rate);
 
 }  // namespace edgeutils::fpscan::requests

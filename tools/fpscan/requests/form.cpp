@@ -133,6 +133,11 @@ bool Form::matches(std::string_view text) const {
   });
 }
 
+bool Form::has_constant() const {
+  return std::ranges::any_of(tokens_,
+                             [](const Token& token) { return token.constant.has_value(); });
+}
+
 std::string Form::regex() const {
   std::string text = "^";
   for (std::size_t i = 0; i < tokens_.size(); ++i) {

@@ -18,6 +18,7 @@ class Form {
                                  std::string_view separators);
 
   [[nodiscard]] bool matches(std::string_view text) const;
+  [[nodiscard]] bool has_constant() const;
   [[nodiscard]] std::string regex() const;  // Anchored; RE2 and PCRE read it alike.
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/http/url_path.h"
+#include "common/sketch/hash.h"
 
 namespace edgeutils::fpscan::requests {
 namespace {
@@ -21,13 +23,15 @@ std::string_view rule_version(std::string_view logged) {
 
 }  // namespace
 
+Value hash_value(std::string_view text) { return hash_key(text.substr(0, kMaxValueBytes)) >> 1; }
+
 Sample Sample::of(const http::Request& request) {
   using http::Field;
   Sample sample;
   const auto add = [&](Facet facet, bool known, std::string_view value) {
     sample.text += value.substr(0, kMaxValueBytes);
     sample.ends[index(facet)] = static_cast<std::uint16_t>(sample.text.size());
-    sample.logged |= (known ? 1U : 0U) << index(facet);
+    sample.values[index(facet)] = known ? hash_value(value) : kAbsent;
   };
   const auto copy = [&](Facet facet, Field field) {
     add(facet, request.fields.has(field), request[field]);
@@ -35,12 +39,14 @@ Sample Sample::of(const http::Request& request) {
   const auto add_unless_empty = [&](Facet facet, std::string_view value) {
     add(facet, !value.empty(), value);
   };
+  std::string storage;
+  const std::string_view path = http::normalized_path(request[Field::path], storage);
   const std::optional<IpAddress>& client = request.client;
   add_unless_empty(Facet::method, request[Field::method]);
   add_unless_empty(Facet::host, request[Field::host]);
-  add_unless_empty(Facet::path, request[Field::path]);
-  add_unless_empty(Facet::directory, directory_of(request[Field::path], 1));
-  add_unless_empty(Facet::subdirectory, directory_of(request[Field::path], 2));
+  add_unless_empty(Facet::path, path);
+  add_unless_empty(Facet::directory, directory_of(path, 1));
+  add_unless_empty(Facet::subdirectory, directory_of(path, 2));
   copy(Facet::query, Field::query);
   copy(Facet::user_agent, Field::user_agent);
   copy(Facet::referrer, Field::referrer);
@@ -50,8 +56,14 @@ Sample Sample::of(const http::Request& request) {
   add_unless_empty(Facet::client, client ? to_string(*client) : "");
   add_unless_empty(Facet::network,
                    client ? to_string(Prefix::of(*client, client->is_v6 ? 48 : 24)) : "");
+  sample.source = client.value_or(IpAddress());
+  sample.sender = sample.value(Facet::client);
   sample.text.shrink_to_fit();
   return sample;
+}
+
+bool is_stock_browser(std::string_view user_agent) {
+  return user_agent.starts_with("Mozilla/5.0 ") && !claims_to_crawl(user_agent);
 }
 
 bool claims_to_crawl(std::string_view user_agent) {

@@ -8,6 +8,7 @@
 
 #include "common/base/units.h"
 #include "common/http/request.h"
+#include "tools/fpscan/engine/front_end.h"
 
 namespace edgeutils::fpscan::requests {
 
@@ -32,10 +33,13 @@ inline constexpr std::size_t kFacetCount = static_cast<std::size_t>(Facet::netwo
 // Longer values are cut to this length, and a rule then matches their start.
 inline constexpr std::size_t kMaxValueBytes = 256;
 
-struct Sample {
+Value hash_value(std::string_view text);
+
+// One request. Its standing is that of a user if its client follows links from the pages it loads.
+struct Sample : Observation {
   static Sample of(const http::Request& request);
 
-  [[nodiscard]] bool has(Facet facet) const { return (logged >> index(facet) & 1U) != 0; }
+  [[nodiscard]] Value value(Facet facet) const { return values[index(facet)]; }
   [[nodiscard]] std::string_view operator[](Facet facet) const {
     const std::size_t start = index(facet) == 0 ? 0 : ends[index(facet) - 1];
     return std::string_view(text).substr(start, ends[index(facet)] - start);
@@ -44,13 +48,15 @@ struct Sample {
 
   std::string text;  // All the values, end to end.
   std::array<std::uint16_t, kFacetCount> ends{};
-  std::uint32_t logged = 0;
-  Duration time{};
-  double weight = 1;  // How many requests it stands for.
-  // Of its client, over all that was read and not only the sample:
-  bool browses = false;  // It follows links from the pages that it loads.
-  std::uint32_t peak_per_minute = 0;
+  std::array<Value, kFacetCount> values{};  // Their hashes; absent if the log lacks them.
+  std::uint32_t peak_per_minute =
+      0;  // Of its client, over all that was read and not only the sample.
 };
+
+inline const Sample& sample_of(const Observation& row) { return static_cast<const Sample&>(row); }
+
+// Whether it has the form of a browser's, which many users may share.
+bool is_stock_browser(std::string_view user_agent);
 
 // Whether the user agent names an owner to contact, as crawlers and feed readers do. Anyone can say
 // so.

@@ -70,8 +70,9 @@ std::uint64_t RequestSampler::follow_client(const http::Request& request, Durati
 void RequestSampler::describe_client(Entry& entry) const {
   const Client& client = clients_[entry.client % kClientSlots];
   if (client.tag != entry.client >> 32U) return;
-  entry.sample.browses =
+  const bool browses =
       client.follows > 0 && client.follows >= client.requests / 4 && client.peak <= kFastestPerson;
+  entry.sample.standing = browses ? Standing::user : Standing::unproven;
   entry.sample.peak_per_minute = client.peak;
 }
 
@@ -85,7 +86,8 @@ void RequestSampler::add(const http::Request& request, Duration time) {
   const auto lower = [](const Entry& a, const Entry& b) { return a.priority < b.priority; };
   Entry& entry =
       heap_.emplace_back(Entry{priority, importance, client, requests_, Sample::of(request)});
-  entry.sample.time = time;
+  entry.sample.time_ns = time.count();
+  entry.sample.draw = requests_;
   describe_client(entry);
   text_bytes_ += entry.sample.text.size();
   std::push_heap(heap_.begin(), heap_.end(), lower);
@@ -104,6 +106,7 @@ std::vector<Sample> RequestSampler::take() {
   for (Entry& entry : heap_) {
     describe_client(entry);
     entry.sample.weight = std::max(1.0, 1 / (threshold_ * entry.importance));
+    entry.sample.sample_rate = entry.sample.weight;
     samples.push_back(std::move(entry.sample));
   }
   if (!heap_.empty()) moments_.clear();

@@ -1,147 +1,217 @@
 #include "tools/fpscan/watch/rule_book.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <utility>
+
+#include "common/base/text.h"
+#include "tools/fpscan/engine/activity.h"
 
 namespace edgeutils::fpscan {
 namespace {
 
-constexpr double kEnoughCoverage = 0.997;
+constexpr std::size_t kMostUsersRemembered = 4096;
+constexpr const char* kBookIsFull =
+    "a watcher holds at most 100 rules, so some vectors get none; watch fewer hosts with each";
 
-bool is_spared(const Sample& sample) {
-  return sample.role == Role::conversation || sample.role == Role::stream;
+Rows unproven_matching(const Rule& rule, const Rows& rows) {
+  return rows_where(rows, [&](const Observation& row) {
+    return row.standing == Standing::unproven && rule.matches(row);
+  });
 }
 
-using Matches = std::vector<const Sample*>;
+// 0 of no rows.
+double share_matching(const Rule& rule, const Rows& rows) {
+  return unproven_matching(rule, rows).size() / std::max<double>(rows.size(), 1);
+}
 
-Matches suspects_matching(const Fingerprint& fingerprint, std::span<const Sample> window) {
-  Matches matches;
-  for (const Sample& sample : window) {
-    if (!is_spared(sample) && !sample.out_of_reach && fingerprint.matches(sample)) {
-      matches.push_back(&sample);
-    }
+// Stray ordinary traffic that resembles a flood must not prolong it.
+Duration last_seen(const Rows& rows) {
+  const Activity activity(rows);
+  std::int64_t last = 0;
+  for (const Observation* row : rows) {
+    if (activity.includes(*row)) last = std::max(last, row->time_ns + row->span_ns);
   }
-  return matches;
-}
-
-// 0 of no samples.
-double share_matching(const Fingerprint& fingerprint, const Matches& samples) {
-  const double count = std::count_if(samples.begin(), samples.end(), [&](const Sample* sample) {
-    return fingerprint.matches(*sample);
-  });
-  return count / std::max<std::size_t>(samples.size(), 1);
-}
-
-bool hurts_users(const Fingerprint& fingerprint, std::span<const Sample> window) {
-  return std::any_of(window.begin(), window.end(), [&](const Sample& sample) {
-    return sample.role == Role::conversation && fingerprint.matches(sample);
-  });
+  return Duration(last + 1);
 }
 
 }  // namespace
 
-bool RuleBook::note(const FloodVector& vector, const Finding& finding,
-                    std::span<const Sample> window, bool strong) {
-  const Matches members = suspects_matching(vector.fingerprint, window);
-  Matches uncovered = members;
+void RuleBook::note(const Flood& flood, const Rows& window, bool strong) {
+  const Duration last = last_seen(flood.members);
+  Rows uncovered = flood.members;
   for (Entry& entry : active_) {
-    const std::size_t covered = std::erase_if(
-        uncovered, [&](const Sample* sample) { return entry.fingerprint.matches(*sample); });
-    if (covered == 0 || 50 * covered < members.size()) continue;
-    entry.hold.trigger(Duration(vector.traits.last_ns));
-    if (2 * covered > members.size()) entry.finding.evidence = finding.evidence;
-  }
-  if (!strong) return false;
-  if (uncovered.size() < 3 || uncovered.size() < (1 - kEnoughCoverage) * members.size()) {
-    return refine(vector, finding, window);
-  }
-  add(vector, finding, window);
-  return true;
-}
-
-// A rule made in haste from few samples gives way, once, to one that blocks and spares users.
-bool RuleBook::refine(const FloodVector& vector, const Finding& finding,
-                      std::span<const Sample> window) {
-  if (vector.limit || vector.traits.samples < 200) return false;
-  const auto is_same = [&](const Entry& entry) {
-    return entry.finding.id == finding.id && !entry.finding.limit;
-  };
-  if (std::any_of(active_.begin(), active_.end(), is_same)) return false;
-  for (Entry& entry : active_) {
-    if (entry.refined || !(entry.finding.limit || hurts_users(entry.fingerprint, window))) continue;
-    if (share_matching(vector.fingerprint, suspects_matching(entry.fingerprint, window)) < 0.95) {
+    if (flood.rule.finding.is_block() && !entry.rule.finding.is_block() && !entry.is_final)
       continue;
-    }
-    entry = {vector.fingerprint, finding, entry.hold, true};
-    return true;
+    const double covered =
+        std::erase_if(uncovered, [&](auto* row) { return entry.rule.matches(*row); });
+    if (covered <= parameters_.stray_share * flood.members.size()) continue;
+    entry.hold.trigger(last);
+    if (2 * covered <= flood.members.size()) continue;
+    Evidence& evidence = entry.rule.finding.evidence;
+    const Evidence before = std::exchange(evidence, flood.rule.finding.evidence);
+    evidence.peak = std::max(evidence.peak, before.peak);
+    if (entry.rule.finding.id != flood.rule.finding.id) evidence.clients = before.clients;
   }
-  return false;
-}
-
-void RuleBook::add(const FloodVector& vector, const Finding& finding,
-                   std::span<const Sample> window) {
-  Entry added{vector.fingerprint, finding, HoldDown(hold_)};
-  const Matches members = suspects_matching(vector.fingerprint, window);
-  const auto earlier = std::find_if(released_.begin(), released_.end(), [&](const Entry& entry) {
-    return share_matching(entry.fingerprint, members) >= 0.5;
+  if (!strong || uncovered.size() < parameters_.shortest_stream ||
+      uncovered.size() < parameters_.least_vector * flood.members.size()) {
+    return;
+  }
+  Entry added{flood.rule, flood.fallback, HoldDown(hold_)};
+  const auto earlier = std::ranges::find_if(released_, [&](const Entry& entry) {
+    return 2 * share_matching(entry.rule, flood.members) >= 1;
   });
   if (earlier != released_.end()) {
+    if (earlier->is_final && earlier->rule.finding.id == flood.rule.finding.id) return;
     added.hold = earlier->hold;
     released_.erase(earlier);
   }
+  // A rule made in haste from few samples gives way to one that covers more.
   std::erase_if(active_, [&](const Entry& entry) {
-    const bool weaker = finding.limit && !entry.finding.limit;
-    const bool replaced =
-        entry.finding.id == finding.id ||
-        (!weaker &&
-         share_matching(vector.fingerprint, suspects_matching(entry.fingerprint, window)) == 1);
+    const bool replaced = entry.rule.finding.id == flood.rule.finding.id ||
+                          (entry.rule.finding.is_block() && flood.rule.finding.is_block() &&
+                           share_matching(flood.rule, unproven_matching(entry.rule, window)) == 1);
     if (replaced && entry.hold.hold() > added.hold.hold()) added.hold = entry.hold;
     return replaced;
   });
-  added.hold.trigger(Duration(vector.traits.last_ns));
+  added.hold.trigger(last);
+  add(std::move(added));
+}
+
+void RuleBook::note(const Finding& finding, Duration now) {
+  const auto is_same = [&](const Entry& entry) { return entry.rule.finding.id == finding.id; };
+  if (const auto same = std::ranges::find_if(active_, is_same); same != active_.end()) {
+    changed_ = changed_ || same->rule.finding.expression != finding.expression;
+    same->rule.finding = finding;
+    same->hold.trigger(now);
+    return;
+  }
+  Entry added{{finding, [](const Observation&) { return false; }}, std::nullopt, HoldDown(hold_)};
+  if (const auto earlier = std::ranges::find_if(released_, is_same); earlier != released_.end()) {
+    added.hold = earlier->hold;
+    released_.erase(earlier);
+  }
+  added.hold.trigger(now);
+  add(std::move(added));
+}
+
+void RuleBook::add(Entry entry) {
   if (active_.size() == kMaxWatchRules) {
-    active_.erase(
-        std::min_element(active_.begin(), active_.end(), [](const auto& a, const auto& b) {
-          return a.hold.release_time() < b.hold.release_time();
-        }));
+    if (remarks_.empty()) remarks_.emplace_back(kBookIsFull);
+    // A rule whose flood still rages keeps its place, or all of them would come and go.
+    const auto release_time = [](const Entry& each) { return each.hold.release_time(); };
+    const auto idlest = std::ranges::min_element(active_, {}, release_time);
+    if (2 * (release_time(entry) - release_time(*idlest)) < hold_) return;
+    active_.erase(idlest);
   }
-  active_.push_back(std::move(added));
+  active_.push_back(std::move(entry));
+  changed_ = true;
 }
 
-void RuleBook::sustain(std::span<const Sample> recent, Duration duration,
-                       const Thresholds& thresholds) {
+void RuleBook::sustain(const Rows& recent, const std::function<bool(const Rows&)>& is_flood) {
   for (Entry& entry : active_) {
-    if (entry.finding.limit) continue;
-    const Matches matches = suspects_matching(entry.fingerprint, recent);
-    double packets = 0;
-    double bits = 0;
-    for (const Sample* sample : matches) {
-      packets += sample->weight;
-      bits += 8 * sample->weight * sample->wire_length;
-    }
-    const double seconds = to_seconds(duration);
-    if (matches.size() >= 3 && 20 * matches.size() >= recent.size() &&
-        thresholds.passed_by(packets / seconds, bits / seconds)) {
-      entry.hold.trigger(Duration(matches.back()->time_ns));
+    if (!entry.rule.finding.is_block()) continue;
+    const Rows matches = unproven_matching(entry.rule, recent);
+    if (matches.size() >= parameters_.shortest_stream && is_flood(matches)) {
+      entry.hold.trigger(last_seen(matches));
     }
   }
 }
 
-bool RuleBook::expire(Duration now) {
+// Only users whom the rule matches count. Service that fails under the flood is not its doing.
+bool RuleBook::is_hitting_users(Entry& entry, const Rows& users) const {
+  if (entry.users_seen.size() > kMostUsersRemembered) {
+    entry.users_seen.clear();
+    entry.users_hit.clear();
+    entry.hits = 0;
+  }
+  for (const Observation* user : users) {
+    const bool hit = entry.rule.matches(*user);
+    if (hit || !entry.fallback || entry.fallback->matches(*user))
+      entry.users_seen.insert(user->sender);
+    if (!hit) continue;
+    entry.users_hit.insert(user->sender);
+    ++entry.hits;
+  }
+  return entry.hits >= parameters_.shortest_stream &&
+         entry.users_hit.size() > parameters_.tolerable_harm * entry.users_seen.size();
+}
+
+void RuleBook::check_effects(const Rows& recent, const std::vector<Flood>& floods) {
+  const Rows users = rows_where(recent, [](auto& row) { return row.standing == Standing::user; });
+  for (auto entry = active_.begin(); entry != active_.end();) {
+    if (!entry->rule.finding.is_block() || !is_hitting_users(*entry, users)) {
+      ++entry;
+      continue;
+    }
+    const auto narrower = std::ranges::find_if(floods, [&](const Flood& flood) {
+      return flood.rule.finding.is_block() && flood.rule.finding.id != entry->rule.finding.id &&
+             2 * share_matching(entry->rule, flood.members) >= 1 &&
+             std::ranges::none_of(users, [&](auto* user) { return flood.rule.matches(*user); });
+    });
+    const Clients clients{entry->users_seen.size(), entry->users_hit.size()};
+    const std::string harm = fmt::format("{} was dropping {} of {}", entry->rule.finding.id,
+                                         clients.hit, plural(clients.seen, "served client"));
+    changed_ = true;
+    if (narrower != floods.end()) {
+      remarks_.push_back(harm + ", so it is narrowed");
+      *entry = {narrower->rule, narrower->fallback, entry->hold};
+    } else if (entry->fallback) {
+      Rule gentler = *entry->fallback;
+      remarks_.push_back(harm + ", so it becomes a " +
+                         (gentler.finding.limit ? "limit" : "challenge"));
+      gentler.finding.reason = "a block dropped users";
+      gentler.finding.evidence = entry->rule.finding.evidence;
+      gentler.finding.evidence.clients = clients;
+      std::ranges::for_each(active_, [&](Entry& other) {
+        other.is_final = other.is_final || other.rule.finding.id == gentler.finding.id;
+      });
+      const bool is_new = std::ranges::none_of(active_, [&](const Entry& other) {
+        return other.rule.finding.id == gentler.finding.id && !other.rule.finding.is_block();
+      });
+      if (is_new) {
+        *entry = {gentler, std::nullopt, entry->hold, true};
+      } else {
+        entry = active_.erase(entry);
+      }
+    } else {
+      remarks_.push_back(harm + ", so it is withdrawn");
+      released_.push_back({entry->rule, std::nullopt, entry->hold, true});
+      entry = active_.erase(entry);
+    }
+  }
+}
+
+void RuleBook::expire(Duration now) {
   const auto is_over = [&](const Entry& entry) { return !entry.hold.active(now); };
-  std::copy_if(active_.begin(), active_.end(), std::back_inserter(released_), is_over);
+  for (const Entry& entry : active_) {
+    if (is_over(entry)) released_.push_back({entry.rule, std::nullopt, entry.hold});
+  }
   std::erase_if(released_, [&](const Entry& entry) { return entry.hold.forgotten(now); });
   if (released_.size() > kMaxWatchRules) {
     released_.erase(released_.begin(), released_.end() - kMaxWatchRules);
   }
-  return std::erase_if(active_, is_over) > 0;
+  changed_ = std::erase_if(active_, is_over) > 0 || changed_;
+  if (!changed_) return;
+  std::ranges::stable_partition(active_, [](auto& entry) { return entry.rule.finding.is_block(); });
 }
 
 std::vector<Finding> RuleBook::findings() const {
   std::vector<Finding> findings;
   findings.reserve(active_.size());
-  for (const Entry& entry : active_) findings.push_back(entry.finding);
+  for (const Entry& entry : active_) findings.push_back(entry.rule.finding);
   return findings;
+}
+
+std::vector<Volume> RuleBook::matched_in(const Rows& rows) const {
+  std::vector<Volume> matched(active_.size());
+  for (const Observation* row : rows) {
+    const auto first =
+        std::ranges::find_if(active_, [&](auto& each) { return each.rule.matches(*row); });
+    if (first != active_.end())
+      matched[first - active_.begin()] += {row->weight, row->weight * row->size};
+  }
+  return matched;
 }
 
 }  // namespace edgeutils::fpscan

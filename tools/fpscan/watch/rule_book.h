@@ -1,49 +1,67 @@
 #pragma once
 
-#include <span>
+#include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "common/base/units.h"
 #include "common/time/hold.h"
-#include "tools/fpscan/detect/detector.h"
-#include "tools/fpscan/watch/cadence.h"
+#include "tools/fpscan/engine/detection.h"
+#include "tools/fpscan/engine/parameters.h"
+#include "tools/fpscan/report/tick_summary.h"
 
 namespace edgeutils::fpscan {
 
+inline constexpr std::size_t kMaxWatchRules = 100;
+
 // The rules of a watcher. Each analysis describes a flood a little differently, so a rule stays as
-// it is for as long as it covers its vector, and then for the hold.
+// it is for as long as it covers its vector, and then for the hold. Times are the watcher's.
 class RuleBook {
  public:
-  explicit RuleBook(Duration hold) : hold_(hold) {}
+  RuleBook(Duration hold, const Parameters& parameters) : hold_(hold), parameters_(parameters) {}
 
-  // `vector` was detected in `window`, and `finding` describes it. Rules that cover it are held
-  // longer; if they do not suffice and it is `strong` enough, it gets a rule. True on a change.
-  bool note(const FloodVector& vector, const Finding& finding, std::span<const Sample> window,
-            bool strong);
-  // Holds longer each blocking rule that alone matches a flood's worth of `recent`, which spans
-  // `duration`, even if that was not recognised as a flood this time.
-  void sustain(std::span<const Sample> recent, Duration duration, const Thresholds& thresholds);
-  // Withdraws the rules whose hold has passed. True if there were any.
-  bool expire(Duration now);
+  // Rules that cover the flood are held longer. If they do not suffice, and it is `strong` enough,
+  // it gets its own.
+  void note(const Flood& flood, const Rows& window, bool strong);
+  // Puts in force a rule that was made elsewhere, or holds it longer.
+  void note(const Finding& finding, Duration now);
+  // Holds longer each block whose matches in `recent` are still a flood's worth.
+  void sustain(const Rows& recent, const std::function<bool(const Rows&)>& is_flood);
+  // Replaces each block that is hitting users with a narrower one of `floods`, or a gentler rule.
+  void check_effects(const Rows& recent, const std::vector<Flood>& floods);
+  void expire(Duration now);
 
   [[nodiscard]] bool empty() const { return active_.empty(); }
   [[nodiscard]] std::vector<Finding> findings() const;
+  // For each of findings(), the rows that it is the first to match.
+  [[nodiscard]] std::vector<Volume> matched_in(const Rows& rows) const;
+  // Whether the rules have changed since the last call.
+  bool take_change() { return std::exchange(changed_, false); }
+  // What the operator should know of those changes.
+  std::vector<std::string> take_remarks() { return std::exchange(remarks_, {}); }
 
  private:
   struct Entry {
-    Fingerprint fingerprint;
-    Finding finding;
+    Rule rule;
+    std::optional<Rule> fallback;
     HoldDown hold;
-    bool refined = false;
+    bool is_final = false;  // It replaced a block that hit users, so no block replaces it.
+    std::set<std::uint64_t> users_seen;
+    std::set<std::uint64_t> users_hit;
+    std::size_t hits = 0;
   };
 
-  bool refine(const FloodVector& vector, const Finding& finding, std::span<const Sample> window);
-  void add(const FloodVector& vector, const Finding& finding, std::span<const Sample> window);
+  void add(Entry entry);
+  bool is_hitting_users(Entry& entry, const Rows& users) const;
 
   Duration hold_;
-  std::vector<Entry> active_;    // Oldest first.
-  std::vector<Entry> released_;  // Kept to recognise a recurrence.
+  Parameters parameters_;
+  std::vector<Entry> active_;    // Blocks first, so that no challenge answers what they would drop.
+  std::vector<Entry> released_;  // Kept to recognise a recurrence. If final, it hit users.
+  bool changed_ = false;
+  std::vector<std::string> remarks_;
 };
 
 }  // namespace edgeutils::fpscan

@@ -3,181 +3,159 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/fpscan/detect/evidence.h"
-#include "tools/fpscan/detect/roles.h"
-
 namespace edgeutils::fpscan {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kSamplesPerTick = 3072;
-// The window is as short as gives enough samples, within these bounds.
-constexpr std::size_t kEnoughSamples = 4096;
-constexpr std::size_t kLongestWindow = 10;
+constexpr std::size_t kEnoughSamples = 4096;  // The window is as short as gives so many.
 constexpr std::size_t kSamplesToShowRise = 40;
-// Frames reach us in batches, so a silence this short may only be the next batch on its way.
+constexpr std::size_t kRemarksRemembered = 256;
+// Input reaches us in batches, so a silence this short may only be the next batch on its way.
 constexpr Duration kDeliveryDelay = 300ms;
-// A frame older than this is not late: the input's clock has stepped back.
-constexpr Duration kLatestFrame = 1s;
-constexpr Duration kLesson = 1s;
+constexpr Duration kLearningInterval = 1s;
+constexpr Duration kRepeatInterval = 5s;
 // Traffic that has a flood's shape, but stays below the thresholds this long, is ordinary here.
 constexpr Duration kBenefitOfDoubt = 60s;
 // A flood that has a rule keeps it down to this part of the thresholds.
 constexpr double kHysteresis = 4;
 
-SamplerOptions for_one_tick(SamplerOptions options) {
-  options.capacity = kSamplesPerTick;
-  return options;
-}
-
-bool flood_passes(std::span<const FloodVector> vectors, const Prefix& victim,
-                  const Thresholds& thresholds, double factor) {
-  double pps = 0;
-  double bps = 0;
-  for (const FloodVector& vector : vectors) {
-    if (vector.fingerprint.victim != victim) continue;
-    pps += vector.traits.packets_per_second();
-    bps += vector.traits.bits_per_second();
-  }
-  return thresholds.passed_by(factor * pps, factor * bps);
-}
-
-double packets_in(std::span<const Sample> tick) {
-  double packets = 0;
-  for (const Sample& sample : tick) packets += sample.weight;
-  return packets;
-}
-
-bool could_hold_flood(std::span<const Sample> tick, const Thresholds& thresholds) {
-  double bytes = 0;
-  for (const Sample& sample : tick) bytes += sample.weight * sample.wire_length;
-  const double scale = kHysteresis / to_seconds(kWatchTick);
-  return thresholds.passed_by(scale * packets_in(tick), scale * 8 * bytes);
-}
-
 }  // namespace
 
-Watcher::Watcher(WatchOptions options, std::function<void(const Announcement&)> announce)
+// At first it repeats only after a whole hold: until then an earlier watcher's rules may be needed.
+Watcher::Watcher(WatchOptions options, Pace pace, Announce announce)
     : options_(std::move(options)),
+      pace_(pace),
       announce_(std::move(announce)),
-      sampler_(for_one_tick(options_.sampler)),
-      baseline_(std::exchange(options_.baseline, {})),
-      rules_(options_.hold) {}
+      rules_(options_.hold, options_.parameters),
+      tick_end_(pace.tick),
+      next_repeat_(options_.hold) {}
 
-void Watcher::add(std::span<const packet::Frame> frames) {
-  for (const packet::Frame& frame : frames) {
-    reach(frame.time_ns);
-    timed_.emplace_back(frame).time_ns = now_.count();
-  }
-  sample_timed_frames();
+Duration Watcher::see(std::int64_t time_ns) {
+  const bool believed = clock_.see(Timestamp(Duration(time_ns)));
+  // The input's clock may have stood still through a silence.
+  if (believed && silence_ != Duration()) lead_ = std::max(lead_, now_ - clock_.elapsed());
+  if (believed) silence_ = {};
+  has_input_ = true;
+  advance_to(clock_.elapsed() + lead_);
+  return now_;
 }
 
-void Watcher::sample_timed_frames() {
-  sampler_.add(timed_);
-  timed_.clear();
-}
-
-void Watcher::reach(std::int64_t time_ns) {
-  const Duration time(time_ns);
-  if (!input_epoch_ || time - *input_epoch_ < now_ - kLatestFrame) input_epoch_ = time - now_;
-  advance_to(time - *input_epoch_);
-  last_input_ = now_;
-  idle_ = {};
-}
-
-void Watcher::waited(Duration duration) {
-  idle_ += duration;
-  advance_to(last_input_ + idle_ - kDeliveryDelay);
+void Watcher::pass(Duration silence) {
+  silence_ += silence;
+  advance_to(clock_.elapsed() + lead_ + silence_ - kDeliveryDelay);
 }
 
 void Watcher::advance_to(Duration time) {
-  constexpr Duration kLatestTime = Duration::max() / 2;
-  time = std::min(time, kLatestTime);
   while (time >= tick_end_) {
     now_ = tick_end_;
     close_tick();
     // Once nothing is left to analyse or withdraw, a gap in the input is crossed in one step.
-    const bool idle = std::all_of(ticks_.begin(), ticks_.end(), [](auto& t) { return t.empty(); });
-    tick_end_ += idle && rules_.empty() ? std::max(time - now_, kWatchTick) : kWatchTick;
+    const bool idle = rules_.empty() && std::ranges::all_of(ticks_, [](const Tick& tick) {
+                        return tick.samples == 0;
+                      });
+    tick_end_ += pace_.tick * (idle ? std::max<std::int64_t>((time - now_) / pace_.tick, 1) : 1);
   }
   now_ = std::max(now_, time);
 }
 
-void Watcher::finish() { close_tick(); }
-
 void Watcher::close_tick() {
-  sample_timed_frames();
-  if (ticks_.size() == kLongestWindow) ticks_.pop_front();
-  ticks_.push_back(sampler_.take());
-  bool changed = !ticks_.back().empty() && analyse();
-  changed = rules_.expire(now_) || changed;
-  const Cadence::Turn turn = cadence_.take_turn(now_, changed);
-  if (turn == Cadence::Turn::silent) return;
-  announce_({rules_.findings(), now_, input_epoch_ ? (*input_epoch_ + now_).count() : 0,
-             turn == Cadence::Turn::news});
+  const Rows tick = take_tick(pace_.longest_window);
+  ticks_.push_back({tick.size(), weight_of(tick)});
+  if (ticks_.size() > pace_.longest_window) ticks_.pop_front();
+  const bool may_learn = rules_.empty() && now_ >= next_learning_;
+  if (!tick.empty() && (may_learn || !rules_.empty() || could_be_flood(tick, kHysteresis))) {
+    Window window = analyse(ticks_to_analyse());
+    measure(window.detection, window.rows, to_seconds(pace_.tick));
+    react(window);
+    if (rules_.empty() && may_learn) learn(window);
+  }
+  for (const Finding& finding : other_findings()) rules_.note(finding, now_);
+  rules_.expire(now_);
+  (rules_.empty() ? last_without_rules_ : last_with_rules_) = now_;
+  if (!rules_.empty()) forget_recent();
+  has_seen_calm_ = has_seen_calm_ || now_ - last_with_rules_ >= kLearningInterval;
+
+  const Duration input_time = clock_.now().time_since_epoch() + (now_ - clock_.elapsed() - lead_);
+  const std::int64_t time_ns = has_input_ ? input_time.count() : 0;
+  if (options_.on_tick) {
+    options_.on_tick({now_,
+                      pace_.tick,
+                      time_ns,
+                      {weight_of(tick), bytes_of(tick)},
+                      rules_.findings(),
+                      rules_.matched_in(tick)});
+  }
+  remark(rules_.take_remarks());
+  const bool changed = rules_.take_change();
+  if (!changed && now_ < next_repeat_) return;
+  next_repeat_ = now_ + kRepeatInterval;
+  announce_({rules_.findings(), std::exchange(remarks_, {}), now_, time_ns,
+             !std::exchange(has_spoken_, true) || changed});
 }
 
-std::vector<Sample> Watcher::recent_samples() const {
+std::size_t Watcher::ticks_to_analyse() const {
   std::size_t count = 0;
-  double packets = 0;
-  auto first = ticks_.end();
-  while (first != ticks_.begin() && count < kEnoughSamples) {
-    const double earlier = packets_in(*(first - 1));
+  Tick sum;
+  for (auto tick = ticks_.rbegin(); tick != ticks_.rend() && sum.samples < kEnoughSamples; ++tick) {
     // What came before a sharp rise would only dilute it.
-    if (count >= kSamplesToShowRise && earlier < 0.6 * packets / (ticks_.end() - first)) break;
-    packets += earlier;
-    count += (--first)->size();
+    const bool rose = tick->samples > 0 && 2 * tick->weight * count < sum.weight;
+    if (sum.samples >= kSamplesToShowRise && rose) break;
+    sum = {sum.samples + tick->samples, sum.weight + tick->weight};
+    ++count;
   }
-  std::vector<Sample> window;
-  window.reserve(count);
-  for (; first != ticks_.end(); ++first) window.insert(window.end(), first->begin(), first->end());
-  return window;
+  return count;
 }
 
-bool Watcher::analyse() {
-  const bool lesson_due = rules_.empty() && now_ >= next_lesson_;
-  if (!lesson_due && !could_hold_flood(ticks_.back(), options_.thresholds)) return false;
-  std::vector<Sample> window = recent_samples();
-  assign_roles(window);
-  const std::vector<FloodVector> vectors =
-      detect_floods(window, baseline_.samples(), {.min_seconds = to_seconds(kWatchTick)});
-  if (vectors.empty()) {
-    last_without_vectors_ = now_;
-  } else if (now_ - last_without_vectors_ <= kLesson + kWatchTick) {
-    baseline_.forget_recent();  // It may hold their first packets.
-  }
-
-  rules_.sustain(std::span(window).last(ticks_.back().size()), kWatchTick, options_.thresholds);
-
-  bool changed = false;
-  const Report report = vectors.empty() ? Report{} : describe(vectors, window, options_.allowed);
-  for (std::size_t i = 0; i < vectors.size(); ++i) {
-    const Prefix& victim = vectors[i].fingerprint.victim;
-    const bool over = now_ - Duration(vectors[i].traits.last_ns) >= options_.hold;
-    if (over || !flood_passes(vectors, victim, options_.thresholds, kHysteresis)) continue;
-    const bool strong = flood_passes(vectors, victim, options_.thresholds, 1);
-    changed = rules_.note(vectors[i], report.findings[i], window, strong) || changed;
-  }
-  if (!rules_.empty()) {
-    baseline_.forget_recent();
-    last_without_vectors_ = now_;
-  } else if (lesson_due) {
-    learn(std::move(window), vectors);
-  }
-  return changed;
+bool Watcher::could_be_flood(const Rows& rows, double factor) const {
+  const double scale = factor / to_seconds(pace_.tick);
+  return options_.thresholds.passed_by(scale * weight_of(rows), scale * 8 * bytes_of(rows));
 }
 
-void Watcher::learn(std::vector<Sample> window, std::span<const FloodVector> weak_vectors) {
-  if (now_ - last_without_vectors_ >= kBenefitOfDoubt) weak_vectors = {};
-  std::erase_if(window, [&](const Sample& sample) {
-    const auto holds = [&](const FloodVector& each) { return each.fingerprint.matches(sample); };
-    return Duration(sample.time_ns) < now_ - kLesson ||
-           (sample.role != Role::conversation &&
-            std::any_of(weak_vectors.begin(), weak_vectors.end(), holds));
-  });
-  baseline_.offer(window, now_);
-  next_lesson_ = now_ + kLesson;
+void Watcher::react(const Window& window) {
+  const std::vector<Flood>& floods = window.detection.floods;
+  if (floods.empty()) {
+    last_without_floods_ = now_;
+  } else if (now_ - last_without_floods_ <= kLearningInterval + pace_.tick) {
+    forget_recent();  // It may hold their first packets.
+  }
+  rules_.check_effects(window.recent, floods);
+  rules_.sustain(window.recent, [&](const Rows& matches) { return could_be_flood(matches, 1); });
+  for (const Flood& flood : floods) {
+    // The window may still hold a flood whose rule has just been withdrawn.
+    const auto is_fresh = [&](const Observation* row) {
+      return now_ - Duration(row->time_ns + row->span_ns) < options_.hold;
+    };
+    if (std::ranges::count_if(flood.members, is_fresh) >= options_.parameters.crowd &&
+        options_.thresholds.passed_by(flood, floods, kHysteresis)) {
+      rules_.note(flood, window.rows, options_.thresholds.passed_by(flood, floods));
+    }
+  }
+  if (could_be_flood(window.recent, 1)) remark(window.detection.left_out);
+}
+
+void Watcher::learn(const Window& window) {
+  const bool doubts = now_ - last_without_floods_ < kBenefitOfDoubt;
+  const auto is_doubted = [&](const Observation& row) {
+    return doubts && row.standing == Standing::unproven &&
+           std::ranges::any_of(window.detection.floods,
+                               [&](const Flood& flood) { return flood.rule.matches(row); });
+  };
+  const auto is_ordinary = [&](const Observation& row) {
+    return Duration(row.time_ns + row.span_ns) >= now_ - kLearningInterval && !is_doubted(row);
+  };
+  offer(rows_where(window.rows, is_ordinary), 2 * kLearningInterval);
+  next_learning_ = now_ + kLearningInterval;
+}
+
+// Each is made once, although every analysis finds it again.
+void Watcher::remark(std::vector<std::string> remarks) {
+  for (std::string& remark : remarks) {
+    if (std::ranges::count(past_remarks_, remark) > 0) continue;
+    if (past_remarks_.size() == kRemarksRemembered) past_remarks_.pop_front();
+    past_remarks_.push_back(remark);
+    if (remarks_.size() < kRemarksRemembered) remarks_.push_back(std::move(remark));
+  }
 }
 
 }  // namespace edgeutils::fpscan

@@ -2,75 +2,110 @@
 
 #include <deque>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "tools/fpscan/input/feed.h"
-#include "tools/fpscan/sample/sampler.h"
-#include "tools/fpscan/watch/baseline.h"
+#include "common/time/input_clock.h"
+#include "tools/fpscan/engine/thresholds.h"
 #include "tools/fpscan/watch/rule_book.h"
 
 namespace edgeutils::fpscan {
 
-inline constexpr Duration kWatchTick = std::chrono::milliseconds(200);
-
 struct WatchOptions {
-  SamplerOptions sampler;
   Thresholds thresholds;
-  Duration hold = std::chrono::seconds(60);
-  std::vector<Sample> baseline;
-  std::vector<std::string> allowed;  // Expressions.
+  Duration hold = std::chrono::minutes(1);
+  Parameters parameters;
+  std::function<void(const TickSummary&)> on_tick;  // May be empty.
 };
 
 // The whole ruleset at one moment.
 struct Announcement {
   std::vector<Finding> findings;
-  Duration elapsed{};        // Since the watcher started.
-  std::int64_t time_ns = 0;  // On the input's clock; 0 before its first frame.
-  bool changed = false;      // Or only repeated.
+  std::vector<std::string> remarks;  // New since the last one.
+  Duration elapsed{};                // Since the watcher started.
+  std::int64_t time_ns = 0;          // On the input's clock; 0 before its first record.
+  bool changed = false;              // Or only repeated.
 };
 
-// Turns a stream of frames into a stream of rulesets. It reads no clock: time is that of the
-// frames, which may jump either way, and what waited() adds when they stop.
-class Watcher final : public Sink {
+// Turns a stream of traffic into a stream of rulesets. It reads no clock: time is that of the
+// input, which may jump either way, and what pass() adds while it is silent. A front end's watcher
+// derives from this, and keeps the samples.
+class Watcher {
  public:
-  Watcher(WatchOptions options, std::function<void(const Announcement&)> announce);
+  using Announce = std::function<void(const Announcement&)>;
+  virtual ~Watcher() = default;
 
-  void add(std::span<const packet::Frame> frames) override;
-  void reach(std::int64_t time_ns) override;
-  void waited(Duration duration) override;
+  // Gives the watcher's own time, which the record with this time should carry.
+  Duration see(std::int64_t time_ns);
+  void pass(Duration silence);
   // Looks at what is left. The end of the input is not the end of a flood, so rules stay.
-  void finish();
+  void finish() { close_tick(); }
 
-  [[nodiscard]] const Totals& totals() const { return sampler_.totals(); }
+ protected:
+  struct Pace {
+    Duration tick;
+    std::size_t longest_window;  // In ticks.
+  };
+  struct Window {
+    Rows rows;
+    Rows recent;  // Those of the last tick.
+    Detection detection;
+  };
 
- private:
-  void sample_timed_frames();
-  void advance_to(Duration time);
-  void close_tick();
-  [[nodiscard]] std::vector<Sample> recent_samples() const;
-  bool analyse();
-  void learn(std::vector<Sample> window, std::span<const FloodVector> weak_vectors);
+  Watcher(WatchOptions options, Pace pace, Announce announce);
+
+  // Puts the samples since the last call behind those kept, and drops all but the last `kept`
+  // ticks.
+  virtual Rows take_tick(std::size_t kept) = 0;
+  virtual Window analyse(std::size_t ticks) = 0;  // The last so many.
+  // Ordinary traffic, to be learnt after `probation` unless forget_recent() is called first.
+  virtual void offer(const Rows& rows, Duration probation) = 0;
+  virtual void forget_recent() = 0;
+  // Rules from another source than the analysis. It is asked once a tick.
+  virtual std::vector<Finding> other_findings() { return {}; }
+
+  [[nodiscard]] Duration now() const { return now_; }
+  [[nodiscard]] bool has_seen_calm() const { return has_seen_calm_; }
+  // For how long there have been rules.
+  [[nodiscard]] double flood_seconds() const { return to_seconds(now_ - last_without_rules_); }
 
   WatchOptions options_;
-  std::function<void(const Announcement&)> announce_;
-  Sampler sampler_;
-  LearntBaseline baseline_;
-  RuleBook rules_;
-  std::deque<std::vector<Sample>> ticks_;  // Newest last.
+  Pace pace_;
 
-  std::vector<packet::Frame> timed_;  // Frames on our clock, on their way to the sampler.
+ private:
+  struct Tick {
+    std::size_t samples = 0;
+    double weight = 0;
+  };
+
+  void advance_to(Duration time);
+  void close_tick();
+  [[nodiscard]] std::size_t ticks_to_analyse() const;
+  [[nodiscard]] bool could_be_flood(const Rows& rows, double factor) const;
+  void react(const Window& window);
+  void learn(const Window& window);
+  void remark(std::vector<std::string> remarks);
+
+  Announce announce_;
+  RuleBook rules_;
+  std::deque<Tick> ticks_;  // Newest last.
+  InputClock clock_;
+  std::vector<std::string> remarks_;
+  std::deque<std::string> past_remarks_;
+  bool has_seen_calm_ = false;
+  bool has_spoken_ = false;
+  bool has_input_ = false;
 
   // All times are since the watcher started.
-  std::optional<Duration> input_epoch_;  // The input's clock when ours read 0.
   Duration now_{};
-  Duration tick_end_ = kWatchTick;
-  Duration last_input_{};
-  Duration idle_{};
-  Duration next_lesson_{};
-  Duration last_without_vectors_{};
-  Cadence cadence_{options_.hold};
+  Duration lead_{};  // Of our clock over the input's.
+  Duration silence_{};
+  Duration tick_end_;
+  Duration next_learning_{};
+  Duration next_repeat_;
+  Duration last_without_floods_{};
+  Duration last_without_rules_{};
+  Duration last_with_rules_{};
 };
 
 }  // namespace edgeutils::fpscan

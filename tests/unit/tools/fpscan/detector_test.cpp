@@ -8,16 +8,16 @@ namespace {
 using testing::PacketSpec;
 using testing::Traffic;
 
-std::vector<FloodVector> floods_in(const Traffic& traffic) {
-  return detect_floods(samples_of(traffic), {}, {});
+std::vector<Finding> floods_in(const Traffic& traffic) {
+  return findings_in(samples_of(traffic), {}, {});
 }
 
 // By the reference evaluator, so that the printed expressions are what is tested.
-double share_matched(const std::vector<FloodVector>& vectors, const Traffic& traffic) {
+double share_matched(const std::vector<Finding>& vectors, const Traffic& traffic) {
   std::vector<rules::Match> matches;
   matches.reserve(vectors.size());
-  for (const FloodVector& vector : vectors) {
-    matches.push_back(rules::packet_expression(vector.fingerprint.expression(), "rule"));
+  for (const Finding& vector : vectors) {
+    matches.push_back(rules::packet_expression(vector.expression, "rule"));
   }
   rules::PacketSubject subject;
   double all = 0;
@@ -51,7 +51,7 @@ TEST_CASE("each kind of flood gets one rule, which stops unseen flood and spares
       {"dns", "DNS reflection", "udp.srcport == 53 and ip.len in {9"},
       {"fragments", "SNMP reflection in fragments", "ip.fragmented"},
       {"syn", "SYN flood", "tcp.flags == 0x02 and tcp.dstport == 443 and ip.len == 40"},
-      {"ack", "ACK flood", "tcp.window_size_value == 512"},
+      {"ack", "ACK flood", "tcp.flags == 0x10"},
       {"rst", "RST flood", "tcp.flags == 0x04"},
       {"icmp", "ICMP echo flood", "icmp.type == 8"},
       {"gre", "GRE flood", "ip.proto == \"gre\""},
@@ -59,14 +59,14 @@ TEST_CASE("each kind of flood gets one rule, which stops unseen flood and spares
   };
   for (const Row& row : rows) {
     const Traffic traffic{{{"users", 2000, 0, 0.5}, {row.kind, 4000, 0, 0.5}}};
-    const std::vector<FloodVector> vectors = floods_in(traffic);
+    const std::vector<Finding> vectors = floods_in(traffic);
     const std::string found = text_of(vectors);
     CAPTURE(row.kind);
     CAPTURE(found);
     REQUIRE(vectors.size() == 1);
     CHECK(vectors[0].name == row.name);
     CHECK(found.find(row.part) != std::string::npos);
-    CHECK_FALSE(vectors[0].limit);
+    CHECK(vectors[0].is_block());
     CHECK(share_matched(vectors, unseen(traffic, row.kind, 300)) >= 0.99);
     CHECK(share_matched(vectors, unseen(traffic, "users", 1000)) <= 0.001);
   }
@@ -104,13 +104,13 @@ TEST_CASE("two flooded hosts get a rule each, and their neighbours none") {
   for (const char* victim : {"203.0.113.7", "203.0.113.200"}) {
     send_to(sampler, {.parts = {{"rst", 500}}, .victim = Prefix::of(testing::address(victim), 32)});
   }
-  const auto vectors = detect_floods(samples_from(sampler), {}, {});
+  const auto vectors = findings_in(samples_from(sampler), {}, {});
   REQUIRE(vectors.size() == 2);
-  CHECK(to_string(vectors[0].fingerprint.victim) == "203.0.113.7");
-  CHECK(to_string(vectors[1].fingerprint.victim) == "203.0.113.200");
+  CHECK(vectors[0].victim == "203.0.113.7");
+  CHECK(vectors[1].victim == "203.0.113.200");
 }
 
-TEST_CASE("what cannot be told from users is rate-limited, with the reason") {
+TEST_CASE("what cannot be told from users is challenged, with the reason") {
   struct Row {
     Traffic traffic;
     std::string reason;
@@ -118,29 +118,30 @@ TEST_CASE("what cannot be told from users is rate-limited, with the reason") {
   const Row rows[] = {
       {{{{"users", 1500}, {"udp-noise", 1500}}}, "no field separates it from users"},
       {{{{"users", 1500}, {"syn-lookalike", 1500}}}, "no field separates it from users"},
-      {{{{"syn-lookalike", 1000}}}, "it looks like users' own SYNs"},
-      {{{{"dns-queries", 1500}}}, "users may send just the same"},
+      {{{{"syn-lookalike", 1000}}}, "no user was seen to tell it from"},
+      {{{{"dns-queries", 1500}}}, "no user was seen to tell it from"},
   };
   for (const Row& row : rows) {
     const auto vectors = floods_in(row.traffic);
     CAPTURE(text_of(vectors));
     REQUIRE(vectors.size() == 1);
-    CHECK(vectors[0].limit.value_or(RateLimit{}).reason.starts_with(row.reason));
+    CHECK(vectors[0].challenges);
+    CHECK(vectors[0].reason == row.reason);
   }
 }
 
 TEST_CASE("a baseline is spared, also when the capture holds no user") {
   const std::vector<Sample> flood = samples_of({{{"udp-noise", 1500}}});
-  const auto vectors = detect_floods(flood, samples_of({{{"users", 1500}}}), {});
+  const auto vectors = findings_in(flood, samples_of({{{"users", 1500}}}), {});
   REQUIRE(vectors.size() == 1);
-  CHECK(vectors[0].collateral > 0.1);
-  CHECK(vectors[0].limit);
+  CHECK(vectors[0].evidence.clients.share_hit() > 0.1);
+  CHECK(vectors[0].challenges);
 }
 
 TEST_CASE("more of what the baseline holds is no flood") {
   const std::vector<Sample> busy = samples_of({{{"dns-queries", 2000}}});
-  CHECK(detect_floods(busy, {}, {}).size() == 1);
-  CHECK(detect_floods(busy, samples_of({{{"dns-queries", 200}}}), {}).empty());
+  CHECK(findings_in(busy, {}, {}).size() == 1);
+  CHECK(findings_in(busy, samples_of({{{"dns-queries", 200}}}), {}).empty());
 }
 
 TEST_CASE("path-MTU messages are never matched") {
@@ -166,9 +167,9 @@ TEST_CASE("the victim's own answers in a two-way capture are no flood") {
       spec.icmp_type = 0;
       send_to(sampler, seconds, spec);
     });
-    const auto vectors = detect_floods(samples_from(sampler), {}, {});
+    const auto vectors = findings_in(samples_from(sampler), {}, {});
     REQUIRE(vectors.size() == 1);
-    CHECK(to_string(vectors[0].fingerprint.victim) == "203.0.113.7");
+    CHECK(vectors[0].victim == "203.0.113.7");
   }
 }
 
@@ -200,19 +201,13 @@ TEST_CASE("a download, a call or a crowd of users is no flood, at any rate") {
       row.second(i, dice, spec);
       send_to(sampler, i / 100e3, spec);
     }
-    CHECK(text_of(detect_floods(samples_from(sampler), {}, {})).empty());
+    CHECK(text_of(findings_in(samples_from(sampler), {}, {})).empty());
   }
   CHECK(text_of(floods_in({{{"users", 1e6, 0, 0.005}}})).empty());
 }
 
 TEST_CASE("two bursts a day apart are still a flood") {
   CHECK(floods_in({{{"syn", 1000}, {"syn", 1000, 86400}}}).size() == 1);
-}
-
-TEST_CASE("a flood must pass one of the thresholds") {
-  const std::vector<Sample> samples = samples_of({{{"syn", 1000}}});
-  CHECK(detect_floods(samples, {}, {{.pps = 2000}}).empty());
-  CHECK(detect_floods(samples, {}, {{.pps = 2000, .bps = 400'000}}).size() == 1);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "common/http/log_reader.h"
 #include "common/rules/request_subject.h"
 #include "tests/support/testing/testing.h"
+#include "tools/fpscan/requests/front_end.h"
 #include "tools/fpscan/requests/watcher.h"
 
 namespace edgeutils::fpscan::requests {
@@ -18,36 +19,42 @@ TEST_CASE("a request condition means what its expression means") {
     for (char& c : made) c = alphabet[random() % alphabet.size()];
     return made;
   };
-  std::vector<std::string> queries(200);
-  for (std::string& query : queries) query = "a.(b=" + text("az09-]^", 4);
-  const std::vector<std::string_view> views(queries.begin(), queries.end());
   const std::string long_agent(kMaxValueBytes, 'x');
-  const std::vector<Condition> conditions = {
-      {.facet = Facet::query, .form = Form::fit(views, "=&")},
-      {.facet = Facet::query, .values = {"", "a.(b=a"}, .negated = true},
-      {.facet = Facet::directory, .values = {"/a/"}},
-      {.facet = Facet::subdirectory, .values = {"/a/a/"}},
-      {.facet = Facet::user_agent, .values = {long_agent}},
-      {.facet = Facet::user_agent, .values = {"\"", "$\n"}},
-      {.facet = Facet::version, .values = {"HTTP/2"}},
-      {.facet = Facet::network, .values = {"192.0.1.0/24"}},
-  };
+  const std::array<std::string, 4> agents = {long_agent + "y", "x", "\\x22", "$\\x0A"};
   http::LineParser parser;
+  std::vector<std::string> lines;
+  std::vector<Sample> samples;
+  for (int round = 0; round < 400; ++round) {
+    lines.push_back(fmt::format(
+        R"(192.0.{}.9 - - [17/May/2015:10:05:03 +0000] "GET /{}?{} HTTP/{}" 200 1 "-" "{}")",
+        round % 3, text("a/", 6), round % 5 == 0 ? "" : "a.(b=" + text("az09-]^", 4),
+        round % 2 == 0 ? "2.0" : "1.1", agents[random() % agents.size()]));
+    REQUIRE(parser.parse(lines.back()) == http::LineKind::request);
+    samples.push_back(Sample::of(parser.request()));
+  }
+  const Rows rows = rows_of(samples);
+  const RequestFrontEnd front_end({}, rows, {});
+  const auto one_of = [](Facet facet, const std::vector<std::string>& texts) {
+    Condition condition{Sample::index(facet), {}};
+    for (const std::string& each : texts) condition.values.push_back(hash_value(each));
+    return condition;
+  };
+  const Condition generated_query{kFacetCount, {1}};
   rules::RequestSubject subject;
-  for (const Condition& condition : conditions) {
-    CAPTURE(condition.expression());
-    const expr::Node tree = expr::parse(condition.expression(), rules::scheme());
+  for (const Condition& condition :
+       {generated_query, one_of(Facet::path, {"/a/a"}), one_of(Facet::directory, {"/a/"}),
+        one_of(Facet::subdirectory, {"/a/a/"}), one_of(Facet::user_agent, {long_agent}),
+        one_of(Facet::user_agent, {"\"", "$\n"}), one_of(Facet::version, {"HTTP/2"}),
+        one_of(Facet::network, {"192.0.1.0/24"})}) {
+    const std::string expression = front_end.expression_of({condition}, rows);
+    CAPTURE(expression);
+    const expr::Node tree = expr::parse(expression, rules::scheme());
     int matches = 0;
-    for (int round = 0; round < 400; ++round) {
-      const std::array<std::string, 4> agents = {long_agent + "y", "x", "\\x22", "$\\x0A"};
-      const std::string line = fmt::format(
-          R"(192.0.{}.9 - - [17/May/2015:10:05:03 +0000] "GET /{}?{} HTTP/{}" 200 1 "-" "{}")",
-          round % 3, text("a/", 6), round % 5 == 0 ? "" : "a.(b=" + text("az09-]^&Q", 5),
-          round % 2 == 0 ? "2.0" : "1.1", agents[random() % agents.size()]);
-      REQUIRE(parser.parse(line) == http::LineKind::request);
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      parser.parse(lines[i]);
       subject.reset(parser.request());
       const bool holds = expr::holds(tree, subject);
-      REQUIRE(condition.matches(Sample::of(parser.request())) == holds);
+      REQUIRE(front_end.matches({condition}, samples[i]) == holds);
       matches += holds ? 1 : 0;
     }
     CHECK((matches > 0 && matches < 400));
@@ -56,10 +63,9 @@ TEST_CASE("a request condition means what its expression means") {
 
 TEST_CASE("a request watcher survives mutated lines and their dates, and still finds the flood") {
   std::string rules;
-  RequestWatcher watcher({.min_rate = 30, .hold = std::chrono::seconds(60)},
-                         [&](const std::vector<Finding>& findings, Duration, bool) {
-                           for (const Finding& finding : findings) rules += finding.expression;
-                         });
+  RequestWatcher watcher({.thresholds = {.pps = 30}}, {}, [&](const Announcement& announcement) {
+    for (const Finding& finding : announcement.findings) rules += finding.expression;
+  });
   http::LineParser parser;
   for (std::uint64_t i = 0; i < 2000; ++i) {
     const bool flood = i >= 1000 && i % 10 != 0;
@@ -86,7 +92,7 @@ TEST_CASE("a sample of requests keeps the total, and favours quiet times") {
   int quiet = 0;
   for (const Sample& sample : sampler.take()) {
     total += sample.weight;
-    quiet += sample.time.count() > 0 ? 1 : 0;
+    quiet += sample.time_ns > 0 ? 1 : 0;
   }
   CHECK(total == doctest::Approx(50'000).epsilon(0.15));
   CHECK(quiet > 200);  // An even sample would hold 10.

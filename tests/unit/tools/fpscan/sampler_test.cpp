@@ -2,7 +2,6 @@
 
 #include "tests/support/testing/testing.h"
 #include "tests/unit/tools/fpscan/scanning.h"
-#include "tools/fpscan/detect/evidence.h"
 
 namespace edgeutils::fpscan {
 namespace {
@@ -17,7 +16,7 @@ TEST_CASE("a bounded sample keeps short flows whole, and weighs a huge one truly
   CHECK(samples.size() <= 4000);
   CHECK(sampler.totals().packets == 30'000);
   std::map<int, int> sizes;
-  for (const Sample& sample : samples) ++sizes[sample.source_port];
+  for (const Sample& sample : samples) ++sizes[sample.view().source_port()];
   CHECK(sizes[1] * samples[0].weight == doctest::Approx(15'000).epsilon(0.25));
   sizes.erase(1);
   CHECK(sizes.size() > 200);
@@ -48,7 +47,8 @@ TEST_CASE("evidence from a sample estimates the whole") {
   Sampler sampler({.capacity = 3000});
   send_to(sampler, {{{"syn", 20'000}, {"icmp", 5000}}});
   const std::vector<Sample> samples = samples_from(sampler);
-  const Report report = describe(detect_floods(samples, {}, {}), samples, {});
+  Detection detection = packets::detect_floods(samples, {}, {});
+  const Report report = measure(detection, rows_of(samples), 1e-6);
   REQUIRE(report.findings.size() == 2);
   const Evidence& evidence = report.findings[0].evidence;
   CHECK(evidence.estimated);

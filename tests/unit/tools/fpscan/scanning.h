@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "tests/support/traffic/traffic.h"
-#include "tools/fpscan/detect/detector.h"
-#include "tools/fpscan/detect/roles.h"
-#include "tools/fpscan/sample/sampler.h"
+#include "tools/fpscan/packets/standing.h"
+#include "tools/fpscan/packets/watcher.h"
 
 namespace edgeutils::fpscan {
+
+using packets::Sample;
+using packets::Sampler;
 
 // Hands a packet to a Sampler or a Watcher.
 template <typename Sink>
@@ -30,7 +32,7 @@ void send_to(Sink& sink, const testing::Traffic& traffic) {
 
 inline std::vector<Sample> samples_from(Sampler& sampler) {
   std::vector<Sample> samples = sampler.take();
-  assign_roles(samples);
+  packets::assign_standing(samples, {});
   return samples;
 }
 
@@ -40,12 +42,21 @@ inline std::vector<Sample> samples_of(const testing::Traffic& traffic) {
   return samples_from(sampler);
 }
 
-// A line for each: "NAME: EXPRESSION", and " (limited)" for a rate limit.
-inline std::string text_of(const std::vector<FloodVector>& vectors) {
+inline std::vector<Finding> findings_in(std::span<const Sample> samples,
+                                        std::span<const Sample> baseline = {},
+                                        const packets::DetectOptions& options = {}) {
+  Detection detection = packets::detect_floods(samples, baseline, options);
+  return measure(detection, rows_of(samples), options.least_seconds).findings;
+}
+
+// A line for each: "NAME: EXPRESSION", and " (challenge)" or " (limit)" unless it blocks.
+inline std::string text_of(const std::vector<Finding>& findings) {
   std::string text;
-  for (const FloodVector& vector : vectors) {
-    text += (text.empty() ? "" : "\n") + vector.name + ": " + vector.fingerprint.expression() +
-            (vector.limit ? " (limited)" : "");
+  for (const Finding& each : findings) {
+    text += (text.empty() ? "" : "\n") + each.name + ": " + each.expression +
+            (each.challenges ? " (challenge)"
+             : each.limit    ? " (limit)"
+                             : "");
   }
   return text;
 }

@@ -50,7 +50,7 @@ std::string rules_for(const Shape& shape) {
     shape.make({sender, i / shape.senders, dice, spec});
     send_to(sampler, i * shape.seconds / kPackets, spec);
   }
-  return text_of(detect_floods(samples_from(sampler), {}, {}));
+  return text_of(findings_in(samples_from(sampler), {}, {}));
 }
 
 const Shape kDisguisedFloods[] = {
@@ -69,7 +69,7 @@ const Shape kDisguisedFloods[] = {
      "udp.srcport == 53"},
     {"bots that send noise of random sizes from one socket", 60, 1,
      [](const Turn& turn) { turn.spec.payload = turn.dice.noise(turn.dice.between(900, 1400)); },
-     "udp.dstport == 7777 and ip.len in {9"},
+     "udp.dstport == 7777 (challenge)"},
     {"one socket that sends noise of random sizes", 1, 1,
      [](const Turn& turn) { turn.spec.payload = turn.dice.noise(turn.dice.between(1, 1400)); },
      "udp.dstport == 7777"},
@@ -94,11 +94,11 @@ const Shape kDisguisedFloods[] = {
      [](const Turn& turn) {
        turn.make_segment(0x10, turn.dice.word(), turn.dice.between(800, 1200));
      },
-     "tcp.flags == 0x10"},
+     "tcp.dstport == 7777 (challenge)"},
     {"segments whose number rises by one, whatever their size", 60, 1,
-     [](const Turn& turn) { turn.make_segment(0x18, turn.number, 768); }, "ip.len == 808"},
+     [](const Turn& turn) { turn.make_segment(0x18, turn.number, 768); }, "tcp.dstport == 7777"},
     {"empty segments whose number rises by one", 60, 1,
-     [](const Turn& turn) { turn.make_segment(0x10, turn.number, 0); }, "ip.len == 40"},
+     [](const Turn& turn) { turn.make_segment(0x10, turn.number, 0); }, "tcp.dstport == 7777"},
     {"bots that send zeros of random sizes", 60, 1,
      [](const Turn& turn) { turn.spec.payload.resize(turn.dice.between(500, 1400)); },
      "udp.dstport == 7777"},
@@ -109,7 +109,7 @@ const Shape kDisguisedFloods[] = {
        turn.spec.tcp_options = testing::hex_bytes("0101080a 00000001 00000002");
        turn.spec.ttl = 240;
      },
-     "ip.len == 52"},
+     "tcp.dstport == 7777"},
     {"fast pings, numbered as ping numbers them", 60, 1,
      [](const Turn& turn) {
        turn.spec.protocol = packet::kProtocolIcmp;

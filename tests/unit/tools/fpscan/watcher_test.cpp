@@ -1,7 +1,7 @@
-#include "tools/fpscan/watch/watcher.h"
 
 #include "tests/support/testing/testing.h"
 #include "tests/unit/tools/fpscan/scanning.h"
+#include "tools/fpscan/input/feed.h"
 
 namespace edgeutils::fpscan {
 namespace {
@@ -11,9 +11,10 @@ using namespace std::chrono_literals;
 // A watcher with a hold of 2 s, and what it announced.
 struct Watch {
   explicit Watch(std::uint64_t min_pps = 400)
-      : watcher({.thresholds = {.pps = min_pps}, .hold = 2s}, [this](const Announcement& each) {
-          (each.changed ? changes : repeats).push_back(each);
-        }) {}
+      : watcher({.thresholds = {.pps = min_pps}, .hold = 2s}, {}, {}, {},
+                [this](const Announcement& each) {
+                  (each.changed ? changes : repeats).push_back(each);
+                }) {}
 
   void wait(Duration duration) {
     for (; duration > 0s; duration -= kFeedPatience) watcher.waited(kFeedPatience);
@@ -36,7 +37,7 @@ struct Watch {
 
   std::vector<Announcement> changes;
   std::vector<Announcement> repeats;
-  Watcher watcher;
+  packets::PacketWatcher watcher;
 };
 
 TEST_CASE("a flood has a rule within a second, and loses it after the hold") {
@@ -75,7 +76,7 @@ TEST_CASE("a flood that creeps up from below the threshold is still blocked") {
   send_to(watch.watcher, {{{"users", 200, 0, 8}, {"rst", 200, 0, 6}, {"rst", 600, 6, 2}}});
   REQUIRE(watch.story() == "none, RST flood");
   CHECK(watch.time_of(1) > 6);
-  CHECK_FALSE(watch.changes[1].findings[0].limit);
+  CHECK(watch.changes[1].findings[0].is_block());
 }
 
 TEST_CASE("a rule is withdrawn when no packet arrives, and each recurrence doubles its hold") {

@@ -1,0 +1,78 @@
+#include "tools/fpscan/command/output.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/text.h"
+#include "common/io/diagnostics.h"
+#include "common/io/output.h"
+#include "common/time/timestamp.h"
+
+namespace edgeutils::fpscan {
+namespace {
+
+bool holds_rule(const std::vector<Finding>& findings, const Finding& wanted) {
+  return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+    return finding.id == wanted.id && action_text(finding) == action_text(wanted);
+  });
+}
+
+void exempt_allowed(const Options& options, Report& report) {
+  report.allow_filters = options.allow_filters;
+  for (Finding& finding : report.findings) {
+    for (const std::string& text : options.allow) finding.expression += " and not (" + text + ")";
+  }
+}
+
+}  // namespace
+
+Exit print_scan(const Options& options, Report report) {
+  for (const std::string& remark : report.left_out) warn(Location(options.input_names()), remark);
+  report.input = options.input_names();
+  std::ranges::stable_partition(report.findings, &Finding::is_block);
+  exempt_allowed(options, report);
+  print_report(report, options.ruleset_name(), options.output_format());
+  const bool found = !report.findings.empty() || !report.left_out.empty();
+  return options.exit_code && found ? Exit::finding : Exit::ok;
+}
+
+WatchOutput::WatchOutput(const Options& options, std::string unit)
+    : options_(options), unit_(std::move(unit)) {}
+
+void WatchOutput::print(const Announcement& announcement) {
+  Report report{.unit = unit_, .findings = announcement.findings};
+  exempt_allowed(options_, report);
+  found_flood_ = found_flood_ || !report.findings.empty();
+  const std::string time = format_timestamp(
+      announcement.time_ns == 0 ? wall_clock() : Timestamp(Duration(announcement.time_ns)), 1);
+  if (options_.output_format() == Format::json) {
+    print_report(report, options_.ruleset_name(), Format::json);
+    note_changes(report.findings, time);
+  } else if (announcement.changed) {
+    report.summary = fmt::format("{}: {} in force", time, plural(report.findings.size(), "rule"));
+    out::line(render_table(report));
+    out::flush();
+  }
+  for (const std::string& remark : announcement.remarks) note(time + " " + remark);
+}
+
+Exit WatchOutput::status() const {
+  return options_.exit_code && found_flood_ ? Exit::finding : Exit::ok;
+}
+
+void WatchOutput::note_changes(const std::vector<Finding>& findings, const std::string& time) {
+  for (const Finding& finding : previous_) {
+    if (!holds_rule(findings, finding)) note(fmt::format("{} withdrew {}", time, finding.id));
+  }
+  for (const Finding& finding : findings) {
+    if (holds_rule(previous_, finding)) continue;
+    note(fmt::format("{} added {} at {}/s: {}: {}", time, finding.id,
+                     format_count(finding.evidence.count / finding.evidence.seconds),
+                     action_text(finding), finding.expression));
+  }
+  previous_ = findings;
+}
+
+}  // namespace edgeutils::fpscan
