@@ -27,7 +27,7 @@ Edits keep any other field of the table or of a server.
 # FIELDS
 
 *format*
-	1. A newer format is refused.
+	1, or 2 for a table with sites. A newer format is refused.
 
 *id*, *generation*, *updated*
 	The id is fixed by *init*. Each edit that changes something adds one to the
@@ -43,8 +43,10 @@ Edits keep any other field of the table or of a server.
 *servers*
 	Each has a unique *name* of up to 253 letters, digits, ".", "\_" and "-"; a
 	unique *address*, all of one family; a *weight*; and a *state* of "active",
-	"draining" or "failed". *trim*, 1 if absent, is the conductor's factor on
-	the weight.
+	"draining" or "failed". *trim*, 1 if absent, is the factor by which
+	*balance* has corrected the weight. *recovery* is the part of its weight that
+	*health* has given back: 0 on a server that it has failed, more while that
+	server returns, and otherwise absent.
 
 *buckets*
 	The length of the next three arrays.
@@ -59,9 +61,20 @@ Edits keep any other field of the table or of a server.
 	milliseconds, and 1970 means never.
 
 *steps*
-	The conductor's memory, oldest first, if it has any. A step has a *time*,
+	What *balance* remembers, oldest first, if anything. A step has a *time*,
 	and *servers*, which maps a name to its buckets and its load before the
 	step and the buckets that it then gained.
+
+Format 2 adds these fields, for *bucketctl-sites*(7):
+
+*home*, and each server's *site*
+	Names like those of servers. *home* is the site whose clients the table is
+	for. The buckets of another site's servers are that site's loan.
+
+*lending*
+	Absent until something is lent. *expires* maps a site to the time at which
+	its loan ends. *steps* is as above, with *sites* in the place of *servers*.
+	*halt*, if lending is halted, has its *time* and *cause*.
 
 # HASH
 

@@ -16,8 +16,9 @@ bucketctl - change a load balancer's table without resetting a connection
 *bucketctl fail* [OPTIONS] [NAME...]++
 *bucketctl settle* [OPTIONS]++
 *bucketctl balance* [OPTIONS]++
+*bucketctl health* [OPTIONS] FILE++
 *bucketctl show* [OPTIONS] [FILE]++
-*bucketctl check* [FILE]++
+*bucketctl check* [OPTIONS] [FILE]++
 *bucketctl lookup* [OPTIONS] [FILE|FLOW...]++
 *bucketctl diff* [OPTIONS] OLD NEW++
 *bucketctl load* [OPTIONS] IFACE [FILE]++
@@ -25,17 +26,17 @@ bucketctl - change a load balancer's table without resetting a connection
 *bucketctl dump* [OPTIONS] IFACE++
 *bucketctl unload* IFACE++
 *bucketctl ring* [OPTIONS] SERVERS [KEY...]++
-*bucketctl tier* [OPTIONS] [FILE...]
+*bucketctl tier* [OPTIONS] [FILE...]++
+*bucketctl replay* [OPTIONS] [FILE...]
 ; end generated
 
 # DESCRIPTION
 
-A router spreads a service's address, the VIP, over servers by ECMP, and every
-server is also the layer-4 balancer. A packet's addresses and ports hash to a
-bucket, which names a *current* server and, after a change, the *previous* one.
-A SYN goes to the current server. Any other packet for which that has no socket
-takes a second hop, to the previous one. So a bucket can move without resetting
-its connections, once in each *drain time*.
+*bucketctl* is a layer-4 load balancer that runs on the servers themselves. It
+keeps their forwarding table, says what a change would break before you make it,
+and takes dead servers out.
+
+Make a table, try a change, and then make it:
 
 ```
 bucketctl init s1=10.0.0.1 s2=10.0.0.2 s3=10.0.0.3 > t.json
@@ -44,10 +45,38 @@ bucketctl drain s3 --in-place t.json
 bucketctl show t.json
 ```
 
-*ring* and *tier* stand apart from the table: they place caches.
+Forward by it, on each server:
 
-Inventories, loads and latency samples may separate their columns with blanks,
-commas or semicolons, and a header row may name them in any order.
+```
+ip address add 203.0.113.1 dev lo
+ip link set eth0 mtu 1600
+bucketctl load eth0 --vip 203.0.113.1:443 --self s1 t.json
+```
+
+Check the servers' health, and publish every new table to them:
+
+```
+bucketctl health t.json --tcp 443 | qsreplay put --each lb/
+```
+
+A router spreads a service's address, the VIP, over the servers by ECMP. A
+packet's addresses and ports hash to a bucket, which names a *current* server
+and, after a change, the *previous* one, in its *second slot*. A SYN goes to the
+current server. Any other packet for which that has no socket takes a second
+hop, to the previous one. So a bucket can move without resetting its
+connections, once in each *drain time*.
+
+*bucketctl-sites*(7) describes moving load between sites, and
+*bucketctl-caches*(1) the commands that need no table: *replay*, *ring* and *tier*.
+
+# LISTS
+
+Inventories, loads, flows, rings and latency samples have one entry a line, with
+columns separated by blanks, commas or semicolons. Without a header the columns
+are in the order that each command gives. A header may name them in any order
+and letter case, may have a title above it, and may add columns that are not
+read. If its titles leave a needed column in doubt, the file is refused with a
+list of the titles that would do.
 
 # TABLES
 
@@ -60,7 +89,7 @@ same table, edit and *--now* give the same result.
 *init* _SERVER_...
 	Makes a table. A server is _NAME_=_ADDR_[,weight=_W_], with its own
 	address and not the VIP. Any other operand, or standard input, is an
-	inventory with one server a line, in that form or as columns. The number of
+	inventory, in that form or as the columns name, address and weight. The number of
 	buckets cannot change later, so allow 100 for each server that you will
 	ever have. The id and the hash key are random unless *--seed* is given.
 
@@ -117,7 +146,8 @@ Every edit, *init* and *balance* take these options:
 	Lift a guard; alone, lift all for one change. One of: drain-time.
 ; end generated
 
-*init* adds *--buckets* _N_ and *--seed* _TEXT_. *settle* adds
+*init* adds *--buckets* _N_ and *--seed* _TEXT_; it and *add* take *--site* _NAME_
+(*bucketctl-sites*(7)). *settle* adds
 *--save-drain-time*, which makes *--drain-time* the table's own.
 
 ## show, check, lookup
@@ -125,7 +155,7 @@ Every edit, *init* and *balance* take these options:
 *show* lists each server's share and second slots. Its JSON has *id*,
 *generation*, *buckets* and *servers*, each with *name*, *address*, *state*, *weight*,
 *trim*, *buckets*, *share*, *second_slots*, *second_slots_in_use* and, while one is
-in use, *free_at*.
+in use, *free_at*; and *recovery*, as in *bucketctl-table*(5).
 
 *check* exits 1 if a table breaks a rule of *bucketctl-table*(5), and warns of
 shares that are off their weights.
@@ -179,7 +209,73 @@ share *broken* of the real connections.
 	As above.
 ; end generated
 
-# THE CONDUCTOR
+# HEALTH
+
+*health* probes every active server at its own address, and edits the table's
+file as they die and return. It prints the table when it starts and after each
+change, also one that was made by hand or by *balance*, since all edit under one
+lock. Of edits within 50 ms of each other it may print only the last. It runs
+until it is stopped, and keeps the last good table if the file is damaged.
+
+Give one check. *--tcp* connects. *--http* asks each server for the URL, whose
+host only names the site and the certificate; a bare path means plain HTTP on
+port 80. *--health* runs a shell command.
+
+- After *--fall* failures in a row a server is failed, as by *fail*. Probes come
+  four times as often from the first failure on, so by default a server that
+  refuses connections is out within two seconds, and a silent one within five.
+- After *--rise* passes in a row it is back, with a quarter of its weight, and
+  gains the rest in three steps over *--ramp*. It takes no bucket whose second
+  slot is in use, and waits for those if it must.
+- Each relapse doubles the passes that it needs, up to 64 times. That is
+  forgotten after 64 times *--rise* more passes, or a restart.
+- A server that a person drained or failed is neither probed nor brought back.
+  To keep out one that *health* has failed, *drain* it.
+- If more than *--max-failed* of the probed servers are out or failing, the
+  check is more likely broken than they are. *health* then warns and fails
+  nobody more. It never fails the last server.
+
+A table has one writer, and there is no automatic standby: two would fork its
+generations, which *load* refuses. To move the writer, stop *health* and any timer
+for *balance* on the old host, or make sure that it stays down. On the new one,
+save the newest table, from *qsreplay get* or from *bucketctl dump* on a server,
+and start them on that file. The table records which servers *health* failed, so
+they still come back. While no writer runs, the servers forward by their last
+table.
+
+; generated: options health
+*--tcp PORT*
+	Connect to this port.
+
+*--http URL*
+	Ask each server for this, and expect a status below 400.
+
+*--health CMD*
+	Run this with $BUCKETCTL\_SERVER and $BUCKETCTL\_ADDRESS set, and expect exit 0.
+
+*--interval DURATION*
+	Between probes of a server (default 1s).
+
+*--timeout DURATION*
+	For one probe (default the interval, and 1s at least).
+
+*--fall N*
+	Failures in a row that take a server out (default 3).
+
+*--rise N*
+	Passes in a row that bring it back (default 5).
+
+*--ramp DURATION*
+	How long it then takes to regain its share (default 15 intervals).
+
+*--max-failed SHARE*
+	Suspect the check if more of the servers than this look dead (default 50%).
+
+*--format FORMAT*
+	What to print. One of: text, json.
+; end generated
+
+# EVENING OUT THE LOAD
 
 *balance* takes one step towards equal load. Run it from a timer, no more often
 than load takes to respond.
@@ -205,7 +301,7 @@ reading without a time has its file's, unless *--now* is given.
 Moving load is wrong when the traffic itself is poison, so the table remembers
 the last 16 steps, until the fleet is in balance. A server that is 25% above the
 median gives to a single other one until its load has been seen to fall. Two
-guards stop the conductor, with exit 1 and no change, for as long as their cause
+guards stop it, with exit 1 and no change, for as long as their cause
 lasts:
 
 *load-follows*
@@ -244,6 +340,18 @@ lasts:
 *--max-shedding SHARE*
 	Stop if more of the fleet than this is shedding (default 50%).
 
+*--max-load LOAD*
+	Lend buckets to other sites while this one's mean load is higher.
+
+*--latency FILE*
+	Lines of TIME SITE SITE LATENCY, which say who is nearest; may be repeated.
+
+*--max-lent SHARE*
+	The most of the table to have lent at a time (default 30%).
+
+*--loan-time DURATION*
+	A loan expires unless a step renews it within this time (default 10m).
+
 *--in-place*, *--drain-time*, *--now*, *--format*
 	As above.
 ; end generated
@@ -252,13 +360,10 @@ lasts:
 
 *load* runs the forwarder in XDP, after *xdpgen*(1)'s drop stage, and it stays
 when the command ends. Each table of a stream is swapped in atomically. It needs
-Linux 5.18, and root or CAP_BPF, CAP_NET_ADMIN and CAP_PERFMON. On each server:
-
-```
-ip address add 203.0.113.1 dev lo
-ip link set eth0 mtu 1600
-bucketctl load eth0 --vip 203.0.113.1:443 --self s1 t.json
-```
+Linux 5.18, and root or CAP_BPF, CAP_NET_ADMIN and CAP_PERFMON. The VIP must be an
+address of each server. A reboot removes the forwarder; among the examples,
+_bucketctl-table@.service_ restores it from a file, and
+_bucketctl-follow@.service_ from *qsreplay*(1)'s store, which it then follows.
 
 A packet for another server is wrapped in GUE, on UDP port 19523, and handed
 back to the router that it came from. Replies go straight to the client. GUE is
@@ -285,11 +390,18 @@ different generations. To retire a server:
 
 *load* refuses a table with another id (*table-id*), an older generation or a
 different table of the same one (*generation*), and a step that would break
-connections of the loaded table (*drain-time*), as a forced edit or a skipped
-generation can. So an undo is a new edit, never an old file. It does not replace
+connections of the loaded table (*drain-time*), as a forced edit can. A server
+that has missed generations takes the current table once their drain time has
+passed; a stream that is still open tries it again then. An undo is a new edit, never an old file. It does not replace
 another tool's XDP program (*foreign-program*). On a stream it reports a refusal
 and goes on, and bare *--force* covers the first table only. After an *unload*,
 a running stream's tables are refused.
+
+The forwarder sends a frame back as it came, so the guard *offload* refuses a
+first load, with the *ethtool* command that mends it, in two cases: generic mode
+on a bond, VLAN or macvlan above a card that merges segments (GRO), and a card
+that strips the tags of the VLANs on it. Under a forwarder that is already
+loaded, *load* and *status* only warn.
 
 Servers in containers on one kernel may accept each other's SYN cookies. With
 *--syn-cookies shared*, a handshake that ends in a cookie asks the previous
@@ -318,18 +430,19 @@ server first, so that no connection is taken from it.
 	Set the clock.
 
 *--force[=GUARD]*
-	Lift a guard; alone, lift all for one change. One of: table-id, generation, drain-time, foreign-program.
+	Lift a guard; alone, lift all for one change. One of: table-id, generation, drain-time, foreign-program, offload.
 ; end generated
 
 *status* counts packets by outcome, with the meaning of each, and says why if
-nothing has been forwarded. Second hops have *ceased* on a server when it has
+nothing has been forwarded. It also counts them by the server that this one sent
+them to, or kept them for; those counts restart when a server is removed. Second hops have *ceased* on a server when it has
 sent and kept none for *--quiet-for* and has no connection open as a previous
 server; a drain is then done. *--exit-code* asks only that, so first load the
 table that drains the server. *dump* prints the loaded table. *unload* removes
 the forwarder at once and leaves *xdpgen*'s rules.
 
 The JSON of *status* has *interface*, *mode*, *id*, *generation*, *self*, *state*,
-*vips*, *packets* and *second_hops*. The last has *ceased*, *open_connections*,
+*vips*, *packets*, *destinations* (a count for each server's name) and *second_hops*. The last has *ceased*, *open_connections*,
 *since_sent_seconds* and *since_kept_seconds*, which are null for never. *packets*
 has a count for each outcome:
 
@@ -339,7 +452,8 @@ has a count for each outcome:
   *over_mtu*
 - dropped: *stranger*, *bad_tunnel*, *unknown_vip*, *no_room*
 
-The metrics are *bucketctl_packets_total*, by *outcome*, *bucketctl_generation* and
+The metrics are *bucketctl_packets_total*, by *outcome*,
+*bucketctl_server_packets_total*, by *server*, *bucketctl_generation* and
 *bucketctl_second_hops_open_connections*, all by *interface*.
 
 ; generated: options status
@@ -353,97 +467,6 @@ The metrics are *bucketctl_packets_total*, by *outcome*, *bucketctl_generation* 
 	Exit 1 until second hops have ceased.
 ; end generated
 
-# PLACING CACHES
-
-## ring
-
-Prints each key and its server, exactly as nginx's *hash* _KEY_ *consistent*
-chooses. _SERVERS_ is a configuration with an *upstream* block, or lines of
-_ADDRESS_ [weight=_N_] [down]. Spell an address as nginx has it: "a" and "a:80"
-hash differently. For an empty key, or one that meets more than 20 points of
-down servers in a row, nginx does not hash and the answer is "(round-robin)".
-
-```
-printf '10.0.0.%d:80\\n' 1 2 3 > old.txt
-printf '10.0.0.%d:80\\n' 1 2 3 4 > new.txt
-bucketctl ring old.txt /logo.png
-bucketctl ring old.txt --change-to new.txt
-```
-
-*--change-to* reports the exact share of all keys that move, and with *--traffic*
-or *--keys* the share of those requests. A request's key may use $request_uri,
-$uri, $args, $query_string, $is_args, $host, $scheme, $request_method,
-$remote_addr, $binary_remote_addr, and the $arg\_, $cookie\_ and $http\_
-variables, if the log records them. *include* is not followed.
-
-In JSON a key's line has *key* and *server*. A report has *servers*, each with
-*server* and *key_share*. Requests add their number, *requests*, and each server's
-*request_share*. A change adds the shares *keys_moved* and *requests_moved*, and
-each server's *key_share_after* and *request_share_after*.
-
-; generated: options ring
-*--upstream NAME*
-	Which upstream block, if there are several.
-
-*--keys FILE*
-	Keys, one a line.
-
-*--shares*
-	Report each server's share.
-
-*--change-to FILE*
-	Report what moves on a change to these servers.
-
-*--traffic FILE*
-	Report on this access log's requests; may be repeated.
-
-*--log-format FORMAT*
-	nginx's log\_format, if it is unusual.
-
-*--key TEMPLATE*
-	A request's key (default the hash directive's, or $request\_uri).
-
-*--format FORMAT*
-	What to print. One of: text, json.
-; end generated
-
-## tier
-
-Picks, for each origin, the site with the lowest median latency and the
-runner-up. A latency is milliseconds, a duration, or "timeout".
-
-```
-printf '1735689600 %s example.com %d\\n' ams 21 fra 9 lhr 30 > probes.log
-bucketctl tier probes.log > tiers.json
-bucketctl tier probes.log --previous tiers.json
-```
-
-A site keeps its place until another is faster by the margin. The places come
-from *--previous*; without it, from choosing afresh on each hour of the input
-after its first full window, for up to 30 days. An origin without samples keeps
-its previous choice. The document is {"format": 1, "name": "tiers", "time",
-"origins": {_ORIGIN_: {"primary", "primary_ms", "secondary", "secondary_ms"}}}.
-
-; generated: options tier
-*--previous FILE*
-	The last choice, which wins near ties.
-
-*--margin SHARE*
-	How much faster a site must be to take a place (default 10%).
-
-*--window DURATION*
-	The span of the median (default 24h).
-
-*--min-samples N*
-	A site with fewer ranks after the others (default 3).
-
-*--now TIME*
-	The window's end (default the newest sample).
-
-*--format FORMAT*
-	What to print. One of: text, json.
-; end generated
-
 # LIMITS
 
 - A table has up to 4,096 servers, all with IPv4 or all with IPv6 addresses, and
@@ -454,13 +477,14 @@ its previous choice. The document is {"format": 1, "name": "tiers", "time",
 - Each table takes the kernel's verifier a few tenths of a second, during which
   the last one keeps forwarding.
 - Links between servers need 40 bytes of MTU room, or 72 with IPv6 addresses.
-  *load* warns if the interface has less over 1,500.
+  *load* warns if the interface has less over 1,500. Clients that send jumbo
+  frames need the same room above those, or a lower *advmss* on the route to them.
+- *health* runs 100 probes at a time.
 - Fragments for a VIP's address are hashed by their addresses alone. A
   datagram's pieces reach one server, but not always its flow's.
 - On a bond, name the bond.
 - On a veth, the peer needs GRO on, and senders need checksum offload off.
-- A ring's weights add up to 100,000 at most. *tier* holds 16 bytes a sample in
-  memory, and *lookup* and *diff* hold all flows.
+- *lookup* and *diff* hold all flows in memory.
 
 # EXIT STATUS
 
@@ -469,4 +493,4 @@ applies; 2 for bad usage or input.
 
 # SEE ALSO
 
-*bucketctl-table*(5), *xdpgen*(1), *qsreplay*(1), *edgeutils*(7)
+*bucketctl-caches*(1), *bucketctl-sites*(7), *bucketctl-table*(5), *xdpgen*(1), *qsreplay*(1), *edgeutils*(7)

@@ -1,4 +1,5 @@
 # ring, against real nginx, and tier.
+# shellcheck disable=SC2016 # nginx's variables.
 
 # shellcheck source=tests/cli/lib.bash
 source "$BATS_TEST_DIRNAME/lib.bash"
@@ -100,4 +101,35 @@ END
   run -2 bucketctl tier /dev/null
   run -2 bucketctl tier <<<"1735689600 ams example.com fast"
   contains "$output" "<stdin>:1: error: 'fast' is not a latency"
+}
+
+@test "ring warns when another balancing method replaces the hash" {
+  echo 'upstream a { hash $uri consistent; least_conn; server a; }' >after.conf
+  run -0 bucketctl ring after.conf /a
+  contains "$output" "least_conn follows 'hash' and replaces it"
+  echo 'upstream a { least_conn; hash $uri consistent; server a; }' >before.conf
+  run -0 bucketctl ring before.conf /a
+  lacks "$output" warning
+}
+
+@test "tier goes by its header's titles and units, and never guesses which column is the site" {
+  choice() { jq -r '.origins["example.com"] | "\(.primary) \(.primary_ms)"'; }
+  [ "$(printf 'time,origin,pop,latency\n1735689600,example.com,ams,21\n' | bucketctl tier | choice)" = "ams 21" ]
+  [ "$(printf 'Date;Time;Site;Origin;RTT (s)\n2025-01-01;10:00;ams;example.com;0.02\n' | bucketctl tier | choice)" = "ams 20" ]
+  run -2 bucketctl tier < <(printf 'time,a,b,latency\n1735689600,example.com,ams,21\n')
+  contains "$output" "<stdin>:1: error: the header has no column 'site'"
+  run -2 bucketctl tier < <(printf '1735689600 ams example.com 21\r1735689600 fra example.com 9\r')
+  contains "$output" CR
+}
+
+@test "one wild time does not push the real samples out of tier's window" {
+  printf '1735689600 %s example.com %d\n' ams 21 fra 9 lhr 30 >probes
+  for wild in 2735689600 1000000000; do
+    run -0 --separate-stderr bucketctl tier probes - <<<"$wild lhr example.com 1"
+    [ "$(jq -r '"\(.time) \(.origins[].primary)"' <<<"$output")" = "2025-01-01T00:00:00Z fra" ]
+  done
+  run -0 bucketctl tier probes - <<<"2735689600 lhr example.com 1"
+  contains "$output" "a sample dated 2056-09-09T01:46:40Z is left out"
+  run -0 bucketctl tier probes <(printf '27356896%d lhr example.com 1\n' 10 20 30)
+  contains "$output" "only 'lhr' has reached 'example.com'"
 }

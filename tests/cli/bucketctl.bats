@@ -1,4 +1,4 @@
-# Tables and the conductor, through the command line.
+# Tables and their balancing, through the command line.
 
 # shellcheck source=tests/cli/lib.bash
 source "$BATS_TEST_DIRNAME/lib.bash"
@@ -151,11 +151,42 @@ setup() {
   contains "$stderr" "--force=load-follows"
 }
 
-@test "the manual's examples run, but for those that need an interface" {
-  awk '/^```/ { inside = !inside; next } inside && !/^ip |load eth0/' "$ROOT/man/bucketctl.1.scd" |
-    sed 's/\\\\/\\/g' >examples.sh
-  run -0 bash -eo pipefail examples.sh
-  contains "$output" "no connection breaks"
-  contains "$output" "of keys move"
+@test "balance lends to the nearest site, and ends a loan that check has found expired" {
+  bucketctl add --site ams f1=10.1.0.1,site=fra,weight=4 l1=10.2.0.1,site=lhr,weight=4 --now 2025-01-01 --in-place t.json
+  printf '%s 0.9\n' s1 s2 s3 s4 >load.txt
+  printf '%s 0.2\n' f1 l1 >>load.txt
+  printf '1735689600 %s\n' "ams fra 9" "lhr ams 7" "fra lhr 1" >latency.txt
+  run -0 bucketctl balance --metrics load.txt --max-load 0.8 --latency latency.txt --now 2025-01-01 --in-place t.json
+  contains "$output" "lent 51 buckets to lhr"
+  [ "$(jq .format t.json)" = 2 ]
+  run -0 bucketctl check t.json --now 2025-01-01T00:09:00Z
+  lacks "$output" warning
+  run -0 bucketctl check t.json --now 2025-01-01T00:10:00Z
+  contains "$output" "warning: the loan of 51 buckets (5.0%) to lhr was not renewed"
+  run -0 bucketctl balance --metrics load.txt --now 2025-01-01T00:10:00Z --in-place t.json
+  [ "$(bucketctl show t.json --format json | jq -c '[.loans, .servers[].buckets]')" = "[[],256,256,256,256,0,0]" ]
+}
+
+@test "a table has sites only when asked, and lending needs all that it goes by" {
+  printf 'name,ip,site\na1,10.0.0.1,ams\nf1,10.1.0.1,fra\n' >inventory
+  [ "$(bucketctl init inventory | jq .format)" = 1 ]
+  [ "$(bucketctl init inventory --site fra | bucketctl show --format json | jq -c '[.servers[].share]')" = "[0,1]" ]
+  run -2 bucketctl add f1=10.1.0.1,site=fra <t.json
+  contains "$output" "--site"
+  echo "s1 1" >load.txt
+  run -2 bucketctl balance --metrics load.txt --max-load 1 <t.json
+  contains "$output" "needs both --max-load and --latency"
+  run -2 bucketctl balance --metrics load.txt --max-load 1 --latency /dev/null <t.json
+  contains "$output" "the table has no sites"
+}
+
+@test "the table in the manual is sound" {
   awk '/^```/ { block++; next } block == 1' "$ROOT/man/bucketctl-table.5.scd" | bucketctl check
+}
+
+@test "systemd accepts the example units" {
+  for unit in "$ROOT"/examples/systemd/bucketctl-*.service; do
+    run -0 systemd-analyze verify --man=no "$unit"
+    lacks "$output" "${unit##*/}"
+  done
 }

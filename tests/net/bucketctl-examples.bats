@@ -4,12 +4,24 @@
 setup() {
   load examples.bash
   examples_setup
+  never_ends() { [[ $1 == *' health '* ]]; }
+  has_worked() { qsreplay get lb/default | bucketctl check; }
+  export QSREPLAY_DB=$BATS_TEST_TMPDIR/store
+  qsreplay init
 }
 
 teardown() { net_teardown; }
 
 @test "bucketctl(1)" {
-  run_page_examples man/bucketctl.1.scd 7
+  run_page_examples man/bucketctl.1.scd 6
+}
+
+@test "bucketctl-sites(7)" {
+  run_page_examples man/bucketctl-sites.7.scd 2
+}
+
+@test "bucketctl-caches(1)" {
+  run_page_examples man/bucketctl-caches.1.scd 5
 }
 
 @test "bucketctl --help" {

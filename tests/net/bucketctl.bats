@@ -229,6 +229,96 @@ cookies_were_used() {
   lacks "$(on s1 ip link show eth0)" xdp
 }
 
+@test "a server that missed generations takes the current table once their drain time has passed" {
+  edge_build 1
+  bucketctl init s1=10.0.1.2 s2=10.0.2.2 s3=10.0.3.2 --drain-time 1h >t.json
+  on s1 bucketctl load eth0 --vip "$VIP" --self s1 t.json
+  # The drain's hour ends in a few seconds.
+  bucketctl drain s3 --now $((EPOCHSECONDS - 3596)) <t.json | bucketctl remove s3 --force >new.json
+  run -1 on s1 bucketctl load eth0 new.json --now $((EPOCHSECONDS - 60))
+  contains "$output" "it will be safe at"
+  mkfifo stream
+  start_on s1 bucketctl load eth0 stream
+  exec 8>stream
+  cat new.json >&8
+  eventually status_of s1 '.generation == 3'
+  exec 8>&-
+}
+
+# uploads_through_s1 IFACE: s1 gets all of the client's packets, and forwards them to s2.
+uploads_through_s1() {
+  start_on s2 socat TCP-LISTEN:80,reuseaddr SYSTEM:'wc -c'
+  eventually listening s2 80
+  [ "$(head -c 5000000 /dev/zero | on client timeout 60 socat -t 60 - "TCP:$VIP:80")" = 5000000 ]
+  on s1 bucketctl status "$1" --format json |
+    jq -e '.packets.over_mtu == 0 and .destinations.s2 == .packets.forwarded and .destinations.s1 == 0'
+}
+
+@test "jumbo frames are forwarded in native mode, and counted by server" {
+  edge_build 1 2
+  edge_route 1
+  for link in client:9000 s1:9100 s2:9100; do
+    on router ip link set "${link%:*}" mtu "${link#*:}"
+    on "${link%:*}" ip link set eth0 mtu "${link#*:}"
+  done
+  bucketctl init s1=10.0.1.2,weight=0 s2=10.0.2.2 >t.json
+  load_options=(--mode native)
+  load_everywhere
+  uploads_through_s1 eth0
+  status_of s1 '.mode == "native" and .packets.forwarded < 2000'
+  change_and_count() {
+    bucketctl "$@" --in-place t.json
+    on s1 bucketctl load eth0 t.json
+    on s1 bucketctl status eth0 --format prometheus | grep -F 'server="s2"'
+  }
+  [[ $(change_and_count add s3=10.0.3.2,weight=0) =~ ^bucketctl_server_packets_total.*\}\ [1-9] ]]
+  [[ $(change_and_count remove s3) == *'} 0' ]]
+}
+
+@test "generic mode above GRO is refused with the command that mends it" {
+  edge_build 1 2
+  edge_route 1
+  on s1 ip address flush dev eth0
+  on s1 ethtool -K eth0 gro on
+  on s1 ip link add upper link eth0 up type macvlan
+  net_address s1 upper 10.0.1.2/24
+  on s1 ip route add default via 10.0.1.1
+  on s1 sysctl -q net.ipv4.conf.eth0.arp_ignore=1
+  on router ip neighbour flush all
+  bucketctl init s1=10.0.1.2,weight=0 s2=10.0.2.2 >t.json
+  on s2 bucketctl load eth0 --vip "$VIP" --self s2 t.json
+  run -1 on s1 bucketctl load upper --vip "$VIP" --self s1 t.json
+  contains "$output" "ethtool -K eth0 gro off"
+  contains "$output" "--force=offload"
+  on s1 ethtool -K eth0 gro off
+  on s1 bucketctl load upper --vip "$VIP" --self s1 t.json
+  uploads_through_s1 upper
+  on s1 ethtool -K eth0 gro on
+  run -0 on s1 bucketctl load upper t.json
+  contains "$output" "warning: generic XDP on upper"
+  run -0 on s1 bucketctl status upper
+  contains "$output" "ethtool -K eth0 gro off"
+}
+
+@test "status reports a loan that was not renewed" {
+  edge_build 1
+  jq -c '.servers[0].address = "10.0.1.2"' "$FIXTURES/bucketctl/table-v2.json" >t.json
+  on s1 bucketctl load eth0 --vip "$VIP" --self a1 t.json
+  contains "$(on s1 bucketctl status eth0)" "to fra was not renewed"
+  status_of s1 '.loans == [{site: "fra", buckets: 4, expires: "2025-01-01T00:13:00.000Z", expired: true}]'
+  contains "$(on s1 bucketctl status eth0 --format prometheus)" 'bucketctl_expired_loans{interface="eth0"} 1'
+}
+
+@test "the systemd unit restores the forwarder, with the capabilities that it grants" {
+  edge_build 1
+  unit=$ROOT/examples/systemd/bucketctl-table@.service
+  bucketctl init s1=10.0.1.2 s2=10.0.2.2 >eth0.json
+  command=$(sed -n 's|^ExecStart=||; T; s|/etc/bucketctl/||; s|%i|eth0|g; p' "$unit")
+  capabilities=$(sed -n 's/^CapabilityBoundingSet=//; T; s/ *CAP_/,+/g; p' "$unit")
+  LOAD_OPTIONS="--vip $VIP --self s1" on s1 setpriv --bounding-set "-all${capabilities,,}" sh -c "$command"
+  on s1 bucketctl dump eth0 | cmp - eth0.json
+}
+
 @test "a server's own address is no VIP, and a dry run sees someone else's program" {
   edge_build 1
   bucketctl init s1=10.0.1.2 s2=10.0.2.2 >t.json

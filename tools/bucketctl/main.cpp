@@ -1,18 +1,23 @@
 #include "common/cli/command.h"
 #include "common/xdp/chain.h"
 #include "common/xdp/mode_option.h"
+#include "tools/bucketctl/balance/symptoms.h"
+#include "tools/bucketctl/commands/balance.h"
 #include "tools/bucketctl/commands/diff.h"
 #include "tools/bucketctl/commands/edit.h"
+#include "tools/bucketctl/commands/health.h"
 #include "tools/bucketctl/commands/load.h"
+#include "tools/bucketctl/commands/replay.h"
 #include "tools/bucketctl/commands/ring.h"
 #include "tools/bucketctl/commands/status.h"
 #include "tools/bucketctl/commands/tier.h"
-#include "tools/bucketctl/conductor/symptoms.h"
 #include "tools/bucketctl/table/edits.h"
 #include "tools/bucketctl/table/succession.h"
 
 namespace edgeutils::bucketctl {
 namespace {
+
+constexpr const char* kServerHelp = "NAME=ADDR[,weight=W][,site=S], or an inventory file";
 
 struct Options {
   std::vector<std::string> operands;
@@ -20,6 +25,7 @@ struct Options {
   InitOptions init;
   bool save_drain_time = false;
   BalanceOptions balance;
+  HealthOptions health;
   ShowOptions show;
   FlowOptions flows;
   DiffOptions diff;
@@ -28,6 +34,7 @@ struct Options {
   StatusOptions status;
   RingOptions ring;
   TierOptions tier;
+  ReplayOptions replay;
 };
 
 template <typename Target>
@@ -80,9 +87,10 @@ void declare_server_edits(Command& root, Options& o) {
   const auto named = [&o](NamedEdit change) {
     return [&o, change] { return run_named_edit(change, o.operands, o.edit); };
   };
-  edit("add", "Add servers", "SERVER", "NAME=ADDR[,weight=W], or an inventory file", [&o] {
-    return run_add(o.operands, o.edit);
-  }).example("bucketctl add s4=10.0.0.4,weight=2 --in-place t.json", "Add a big server");
+  Command& add = edit("add", "Add servers", "SERVER", kServerHelp,
+                      [&o] { return run_add(o.operands, o.init.site, o.edit); });
+  add.option("--site", "NAME", o.init.site, "The site whose table this is, if it has no sites yet");
+  add.example("bucketctl add s4=10.0.0.4,weight=2 --in-place t.json", "Add a big server");
   edit("drain", "Send servers no new connections", "NAME", "Servers", named(drain_servers))
       .example("bucketctl drain s3 --in-place t.json", "Start emptying s3");
   edit("undrain", "Bring back drained or failed servers", "NAME", "Servers", named(undrain_servers))
@@ -105,7 +113,9 @@ void declare_table_edits(Command& root, Options& o) {
       "Buckets, for good (default a power of two, 100 or more a server and 1024 at least)");
   init.option("--seed", "TEXT", o.init.seed,
               "Derive the id and the hash key from this, for repeatable tests");
-  init.operand("SERVER", o.operands, "NAME=ADDR[,weight=W], or an inventory file");
+  init.option("--site", "NAME", o.init.site,
+              "The site whose clients the table is for (default the first server's)");
+  init.operand("SERVER", o.operands, kServerHelp);
   init.example("bucketctl init s1=10.0.0.1 s2=10.0.0.2 s3=10.0.0.3 > t.json",
                "Three equal servers");
 
@@ -121,7 +131,7 @@ void declare_table_edits(Command& root, Options& o) {
 void declare_balance(Command& root, Options& o) {
   BalanceOptions& options = o.balance;
   Command& command =
-      declare_edit(root, "balance", "Move buckets from busy servers to idle ones", o.edit,
+      declare_edit(root, "balance", "Move buckets from busy servers and sites to idle ones", o.edit,
                    {kFollowGuard, kSheddingGuard}, [&o] { return run_balance(o.balance, o.edit); });
   command
       .option("--metrics", "FILE", options.metrics,
@@ -137,7 +147,41 @@ void declare_balance(Command& root, Options& o) {
                  "The most buckets to move in one step (default 5%)");
   command.option("--max-shedding", "SHARE", options.settings.max_shedding, parse_share,
                  "Stop if more of the fleet than this is shedding (default 50%)");
+  command.option("--max-load", "LOAD", options.lend.max_load, parse_load,
+                 "Lend buckets to other sites while this one's mean load is higher");
+  command.option("--latency", "FILE", options.latency,
+                 "Lines of TIME SITE SITE LATENCY, which say who is nearest");
+  command.option("--max-lent", "SHARE", options.lend.max_lent, parse_share,
+                 "The most of the table to have lent at a time (default 30%)");
+  command.option("--loan-time", "DURATION", options.lend.loan_time,
+                 "A loan expires unless a step renews it within this time (default 10m)");
   command.example("bucketctl balance --metrics load.txt --in-place t.json", "Take one step");
+}
+
+void declare_health(Command& root, HealthOptions& options) {
+  Command& command =
+      root.subcommand("health", "Probe the servers, and keep dead ones out of a table",
+                      [&options] { return run_health(options); });
+  command.bounded("--tcp", "PORT", options.tcp_port, 1, UINT16_MAX, "Connect to this port");
+  command.option("--http", "URL", options.url,
+                 "Ask each server for this, and expect a status below 400");
+  command.option("--health", "CMD", options.command,
+                 "Run this with $BUCKETCTL_SERVER and $BUCKETCTL_ADDRESS set, and expect exit 0");
+  command.option("--interval", "DURATION", options.interval,
+                 "Between probes of a server (default 1s)");
+  command.option("--timeout", "DURATION", options.timeout,
+                 "For one probe (default the interval, and 1s at least)");
+  command.bounded("--fall", "N", options.settings.fall, 1, 1000,
+                  "Failures in a row that take a server out (default 3)");
+  command.bounded("--rise", "N", options.settings.rise, 1, 1000,
+                  "Passes in a row that bring it back (default 5)");
+  command.option("--ramp", "DURATION", options.ramp,
+                 "How long it then takes to regain its share (default 15 intervals)");
+  command.option("--max-failed", "SHARE", options.settings.max_failed, parse_share,
+                 "Suspect the check if more of the servers than this look dead (default 50%)");
+  declare_format(command, options.format);
+  command.operand("FILE", options.table, "The table, which is edited in place");
+  command.example("bucketctl health t.json --tcp 443 | qsreplay put --each lb/", "Run a site");
 }
 
 void declare_reports(Command& root, Options& o) {
@@ -150,6 +194,7 @@ void declare_reports(Command& root, Options& o) {
 
   Command& check =
       root.subcommand("check", "Check that a table is sound", [&o] { return run_check(o.show); });
+  check.option("--now", "TIME", o.show.clock.now, parse_timestamp, "Set the clock");
   check.operand("FILE", o.show.table, "A table, or a stream of them");
   check.example("bucketctl check t.json", "Exit 0 only if it could be loaded");
 
@@ -184,8 +229,9 @@ void declare_data_path(Command& root, Options& o) {
               "Whether servers share a kernel and so a cookie secret (default shared on a veth)");
   load.flag("--dry-run", o.load.dry_run, "Do everything but swap the table in");
   declare_clock(load, o.load.clock);
-  load.force(o.load.guards, {std::string(kIdGuard), std::string(kGenerationGuard),
-                             std::string(kDrainGuard), std::string(xdp::kForeignGuard)});
+  load.force(o.load.guards,
+             {std::string(kIdGuard), std::string(kGenerationGuard), std::string(kDrainGuard),
+              std::string(xdp::kForeignGuard), std::string(xdp::kOffloadGuard)});
   load.operand("IFACE", o.load.interface, "The interface that faces the router");
   load.operand("FILE", o.load.table, "A table, or a stream of them");
   load.example("bucketctl load eth0 --vip 203.0.113.1:443 --self s1 t.json", "Start forwarding");
@@ -249,6 +295,37 @@ void declare_caches(Command& root, Options& o) {
   tier.example("bucketctl tier probes.log > tiers.json", "Choose each origin's upper tier");
 }
 
+void declare_replay(Command& root, ReplayOptions& options) {
+  Command& command = root.subcommand("replay", "Compare cache designs on an access log",
+                                     [&options] { return run_replay(options); });
+  command.describe(
+      "A design is a list of layers, each with an optional =SIZE. Caches: cache, per-server, "
+      "sharded, regional, upper, reserve. Origin connections: worker-pools, shared-pool. Warm "
+      "code: instances, ring-instances. It may also override an option, as in ttl=1h.");
+  command.option("--design", "WORDS", options.designs,
+                 "Layers and settings, separated by commas (default one unbounded cache)");
+  for (const DesignSetting& setting : design_settings()) {
+    const auto set = [&options, &setting](std::string_view value, const Location& where) {
+      setting.set(options.common, value, where);
+    };
+    command.handler("--" + std::string(setting.name), std::string(setting.value_name), set,
+                    std::string(setting.help));
+  }
+  command.option(
+      "--cacheable", "EXPR", options.traffic.cacheable,
+      "Which requests may be cached, in the rule language (default by method and status)");
+  command.option("--key", "TEMPLATE", options.traffic.key,
+                 "The cache key (default $host$request_uri)");
+  command.option("--log-format", "FORMAT", options.traffic.log_format,
+                 "nginx's log_format, if it is unusual");
+  declare_format(command, options.format);
+  command.inputs(options.traffic.logs, "Access logs, which are merged by time");
+  command.example("bucketctl replay access.log --ttl 1h", "What would a cache save?");
+  command.example(
+      "bucketctl replay access.log --servers 8 --design per-server=1G --design sharded=1G",
+      "What would sharding save?");
+}
+
 }  // namespace
 }  // namespace edgeutils::bucketctl
 
@@ -259,9 +336,11 @@ int main(int argc, char** argv) {
                           "Change a load balancer's table without resetting a connection");
   declare_table_edits(root, options);
   declare_balance(root, options);
+  declare_health(root, options.health);
   declare_reports(root, options);
   declare_data_path(root, options);
   declare_caches(root, options);
+  declare_replay(root, options.replay);
   root.example("bucketctl init s1=10.0.0.1 s2=10.0.0.2 s3=10.0.0.3 > t.json", "Make a table");
   root.example("bucketctl drain s3 < t.json | bucketctl diff t.json -", "What would this break?");
   root.example("bucketctl load eth0 --vip 203.0.113.1:443 --self s1 t.json", "Forward by it");

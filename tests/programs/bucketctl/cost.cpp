@@ -79,7 +79,7 @@ void measure(const char* label, const Table& table, const char* client, const ch
     peer.push_back(xdp::test_run(empty, frame, kRepeat).nanoseconds);
     ours.push_back(in_harness(root) - in_harness(empty) + peer.back());
   }
-  if (forwarder.tallies.counters.sum_per_cpu(0)[kOutcomeForwarded] < kRepeat * kRuns / 100 * 99) {
+  if (forwarder.counters.outcomes.sum_per_cpu(0)[kOutcomeForwarded] < kRepeat * kRuns / 100 * 99) {
     throw Error(label, "the packets were not forwarded", "");
   }
   out::print("{}\t{}\t{}\n", label, median_of(ours), median_of(peer));

@@ -10,7 +10,9 @@ const volatile struct {
 
 SEC("xdp")
 int harness(struct xdp_md* ctx) {
-  bpf_xdp_adjust_head(ctx, ctx->data_end - ctx->data - frame.length);
+  long length = (long)ctx->data_end - (long)ctx->data;
+  asm volatile("" : "+r"(length));  // Or clang subtracts the pointers in 32 bits, which is refused.
+  bpf_xdp_adjust_head(ctx, length - frame.length);
   void* data = (void*)(long)ctx->data;
   if (data + 64 > (void*)(long)ctx->data_end) return XDP_ABORTED;
   *(__u16*)(data + 12) = frame.ether_type;

@@ -33,7 +33,7 @@ std::string ring_seed(std::string_view address) {
   return seed;
 }
 
-void add_points(std::vector<Ring::Arc>& arcs, const RingServer& server) {
+void add_points(std::vector<Ring::Arc>& arcs, const RingServer& server, std::uint32_t index) {
   const std::string seed = ring_seed(server.address);
   const std::uint32_t base = crc_of(0, seed.data(), seed.size());
   std::uint32_t point = 0;
@@ -43,7 +43,7 @@ void add_points(std::vector<Ring::Arc>& arcs, const RingServer& server) {
       bytes.at(b) = static_cast<std::uint8_t>(point >> (8 * b));
     }
     point = crc_of(base, bytes.data(), bytes.size());
-    arcs.push_back({point, server.address});
+    arcs.push_back({point, server.address, index});
   }
 }
 
@@ -55,7 +55,8 @@ void skip_down_servers(std::vector<Ring::Arc>& arcs, const std::set<std::string_
     std::size_t skipped = 0;
     while (skipped <= kMaxSkippedPoints && !is_up[(i + skipped) % arcs.size()]) ++skipped;
     if (skipped <= kMaxSkippedPoints) {
-      arcs[i].server = arcs[(i + skipped) % arcs.size()].server;
+      const Ring::Arc& next_up = arcs[(i + skipped) % arcs.size()];
+      arcs[i] = {arcs[i].end, next_up.server, next_up.index};
     } else {
       arcs[i].server = up.size() == 1 ? *up.begin() : Ring::kRoundRobin;
     }
@@ -69,7 +70,7 @@ bool ends_sooner(const Ring::Arc& a, const Ring::Arc& b) { return a.end < b.end;
 Ring::Ring(const std::vector<RingServer>& servers) {
   std::set<std::string_view> up;
   for (const RingServer& server : servers) {
-    add_points(arcs_, server);
+    add_points(arcs_, server, static_cast<std::uint32_t>(&server - servers.data()));
     if (!server.down) up.insert(server.address);
   }
   if (up.size() == 1) only_ = *up.begin();
@@ -81,12 +82,14 @@ Ring::Ring(const std::vector<RingServer>& servers) {
 
 std::string_view Ring::server_for(std::string_view key) const {
   if (key.empty()) return only_.empty() ? kRoundRobin : only_;
-  return server_at(crc_of(0, key.data(), key.size()));
+  return server_at(hash(key));
 }
 
-std::string_view Ring::server_at(std::uint32_t hash) const {
+std::uint32_t Ring::hash(std::string_view key) { return crc_of(0, key.data(), key.size()); }
+
+const Ring::Arc& Ring::arc_at(std::uint32_t hash) const {
   const auto arc = std::lower_bound(arcs_.begin(), arcs_.end(), Arc{hash, {}}, ends_sooner);
-  return arc == arcs_.end() ? arcs_.front().server : arc->server;
+  return arc == arcs_.end() ? arcs_.front() : *arc;
 }
 
 std::vector<std::pair<std::string_view, double>> Ring::shares() const {

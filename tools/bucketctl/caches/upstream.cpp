@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "common/base/text.h"
 #include "common/base/units.h"
 #include "common/document/nginx.h"
-#include "tools/bucketctl/fields.h"
+#include "common/io/diagnostics.h"
+#include "common/io/input.h"
+#include "tools/bucketctl/rows.h"
 
 namespace edgeutils::bucketctl {
 namespace {
@@ -23,12 +26,19 @@ bool is_other_parameter(std::string_view word) {
 void add_ring_server(Upstream& upstream, const std::vector<std::string>& words,
                      const Location& where) {
   const std::size_t first = equal_ignoring_case(words.front(), "server") ? 1 : 0;
-  if (first == words.size()) throw Error(where, "a server has no address", "write ADDRESS[:PORT]");
+  if (first == words.size() || words[first].empty()) {
+    throw Error(where, "a server has no address", "write ADDRESS[:PORT]");
+  }
   RingServer server{words[first]};
   bool backup = false;
+  bool weighted = false;
   for (std::size_t i = first + 1; i < words.size(); ++i) {
     const std::string word = to_lower(words[i]);
     if (word.starts_with("weight=") || to_unsigned(word)) {
+      if (std::exchange(weighted, true)) {
+        throw Error(where, fmt::format("{} has two weights", quote(server.address)),
+                    "give one whole number, and write a port as ADDRESS:PORT");
+      }
       server.weight = static_cast<std::uint32_t>(
           parse_unsigned(word.substr(word.find('=') + 1), where, 1, kMaxRingWeight));
     } else if (word == "down") {
@@ -51,6 +61,11 @@ void read_member(Upstream& upstream, const document::NginxDirective& directive,
   if (words[0] == "hash" && words.size() > 1) {
     upstream.key = words[1];
     upstream.consistent = words.size() > 2 && words[2] == "consistent";
+    upstream.other_method.clear();
+  }
+  // Of several balancing methods, nginx uses the last.
+  for (const char* method : {"least_conn", "least_time", "ip_hash", "random"}) {
+    if (words[0] == method) upstream.other_method = method;
   }
   if (words[0] == "include") {
     throw Error(where, "an include inside an upstream is not followed",
@@ -104,15 +119,31 @@ bool has_block(std::string_view text) {
                      [](std::string_view line) { return line.find('{') < line.find('#'); });
 }
 
+// The words that nginx would have for a row under a header.
+std::vector<std::string> words_of_columns(const Row& row) {
+  std::vector<std::string> words{"server", std::string(row.fields[0])};
+  if (!row.fields[1].empty()) words.push_back(fmt::format("weight={}", row.fields[1]));
+  if (!row.fields[2].empty()) words[1] += fmt::format(":{}", row.fields[2]);
+  const std::string state = to_lower(row.fields[3]);
+  if (!state.empty() && state != "up" && state != "active") words.push_back(state);
+  return words;
+}
+
 Upstream read_plain_list(std::string_view text, const std::string& file) {
   Upstream upstream;
-  std::size_t number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    const auto fields = split_fields(line);
-    ++number;
-    if (fields.empty()) continue;
-    add_ring_server(upstream, {fields.begin(), fields.end()}, {file, number});
-  }
+  const Rows::Layout layout{
+      {{"address", "addr", "ip", "ip address", "server", "host", "hostname", "backend", "name"},
+       {"weight", "weights"},
+       {"port"},
+       {"state", "status", "down"}},
+      1};
+  Rows rows(file, layout, [&](const Row& row) {
+    const std::vector<std::string> words(row.fields.begin(), row.fields.end());
+    add_ring_server(upstream, row.has_header() ? words_of_columns(row) : words, row.where);
+  });
+  for (const std::string_view line : split_lines(text)) rows.read(line);
+  rows.finish();
+  rows.warn_if_missed(1);
   return upstream;
 }
 
@@ -131,6 +162,21 @@ Upstream read_upstream(std::string_view text, const std::string& file, const std
   if (weight > kMaxRingWeight) {
     throw Error(file, fmt::format("the weights add up to {}", weight),
                 fmt::format("keep their sum to {} at most", kMaxRingWeight));
+  }
+  return upstream;
+}
+
+Upstream open_upstream(const std::string& path, const std::string& wanted) {
+  Upstream upstream = read_upstream(read_text(path), input_name(path), wanted);
+  if (!upstream.name.empty() && !upstream.consistent) {
+    warn(input_name(path),
+         fmt::format("upstream {} has no 'hash KEY consistent'", quote(upstream.name)),
+         "these are the answers that nginx would give if it had");
+  } else if (!upstream.other_method.empty()) {
+    warn(input_name(path),
+         fmt::format("in upstream {}, {} follows 'hash' and replaces it", quote(upstream.name),
+                     upstream.other_method),
+         "these are the answers that nginx would give without that line");
   }
   return upstream;
 }

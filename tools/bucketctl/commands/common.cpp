@@ -16,15 +16,6 @@
 #include "tools/bucketctl/table/table_json.h"
 
 namespace edgeutils::bucketctl {
-namespace {
-
-void refuse_terminal(const std::string& path) {
-  if (path != "-" || isatty(STDIN_FILENO) == 0) return;
-  throw Error({}, "no table was given",
-              "pipe one in or redirect it with < FILE; an edit also takes --in-place FILE");
-}
-
-}  // namespace
 
 Clock ClockOptions::for_table(const Table& table, Timestamp otherwise) const {
   using std::chrono::milliseconds;
@@ -45,23 +36,25 @@ void require_one_standard_input(const std::vector<std::string>& paths) {
   throw Error({}, "only one input can be standard input", "name a file for the other");
 }
 
+void refuse_terminal(const std::string& path) {
+  if (path != "-" || isatty(STDIN_FILENO) == 0) return;
+  throw Error({}, "no table was given",
+              "pipe one in or redirect it with < FILE; an edit also takes --in-place FILE");
+}
+
 Table open_table(const std::string& path) {
   refuse_terminal(path);
   return read_table(path);
 }
 
-Exit for_each_table(const std::string& path, const std::function<void(document::Document&)>& use) {
-  refuse_terminal(path);
-  return document::for_each_document(path, use, kTableFormat);
+void print_table(const Table& table, std::optional<Format> format, const Clock& clock) {
+  out::write(wants_document(format) ? table_to_json(table) + "\n" : render_table(table, clock));
 }
 
-void print_table(const Table& table, std::optional<Format> format, const Clock& clock) {
-  if (wants_document(format)) {
-    out::line(table_to_json(table));
-    return;
-  }
-  out::write(render_table(table, clock));
-  note("nothing was saved: redirect the output, or use --in-place FILE");
+void print_unsaved_table(const Table& table, std::optional<Format> format, const Clock& clock) {
+  print_table(table, format, clock);
+  if (!wants_document(format))
+    note("nothing was saved: redirect the output, or use --in-place FILE");
 }
 
 Exit edit_table(const EditOptions& options, const std::function<void(Table&, const Clock&)>& edit) {
@@ -73,7 +66,7 @@ Exit edit_table(const EditOptions& options, const std::function<void(Table&, con
   edit(table, clock);
   const bool changed = commit(table, before, clock);
   if (!options.in_place) {
-    print_table(table, options.format, clock);
+    print_unsaved_table(table, options.format, clock);
   } else if (changed) {
     replace_file(*options.in_place, table_to_json(table) + "\n");
   }

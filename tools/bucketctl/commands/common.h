@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "common/base/guards.h"
-#include "common/document/stream.h"
 #include "common/report/table.h"
 #include "tools/bucketctl/table/table.h"
 
@@ -39,11 +38,13 @@ bool wants_document(std::optional<Format> format);
 // Throws if more than one of `paths` is "-".
 void require_one_standard_input(const std::vector<std::string>& paths);
 
-// As read_table() and for_each_document(), but neither waits for someone to type a table.
+// Throws rather than wait for someone to type a table.
+void refuse_terminal(const std::string& path);
 Table open_table(const std::string& path);
-Exit for_each_table(const std::string& path, const std::function<void(document::Document&)>& use);
 
 void print_table(const Table& table, std::optional<Format> format, const Clock& clock);
+// The same, with a reminder on a terminal.
+void print_unsaved_table(const Table& table, std::optional<Format> format, const Clock& clock);
 
 // Reads the table, applies `edit` and writes the result; all or nothing, and locked if in place.
 Exit edit_table(const EditOptions& options, const std::function<void(Table&, const Clock&)>& edit);

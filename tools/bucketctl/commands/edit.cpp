@@ -7,14 +7,13 @@
 #include <xxhash.h>
 
 #include <cerrno>
-#include <cmath>
 
 #include "common/base/text.h"
 #include "common/io/atomic_file.h"
 #include "common/io/diagnostics.h"
 #include "common/io/file_lock.h"
 #include "common/io/input.h"
-#include "tools/bucketctl/fields.h"
+#include "tools/bucketctl/rows.h"
 #include "tools/bucketctl/table/edits.h"
 #include "tools/bucketctl/table/inventory.h"
 #include "tools/bucketctl/table/table_json.h"
@@ -22,14 +21,12 @@
 namespace edgeutils::bucketctl {
 namespace {
 
-constexpr std::size_t kMostNamesShown = 10;
-
-std::vector<Server> servers_of(const std::vector<std::string>& operands) {
+std::vector<Server> servers_of(const std::vector<std::string>& operands, bool with_sites) {
   std::vector<Server> servers;
   for (const std::string& operand : operands) {
     const bool is_file = operand.find('=') == std::string::npos;
     if (is_file && (operand == "-" || access(operand.c_str(), F_OK) == 0)) {
-      add_inventory(servers, read_text(operand), input_name(operand));
+      add_inventory(servers, read_text(operand), input_name(operand), with_sites);
     } else if (is_file) {
       throw Error({}, fmt::format("{} is neither a server nor a file", quote(operand)),
                   "write NAME=ADDR[,weight=W], or name an inventory file with one a line");
@@ -73,60 +70,36 @@ void require_operands(const std::vector<std::string>& operands) {
   }
 }
 
-std::int64_t parse_max_move(const std::string& text, std::size_t buckets) {
-  if (const auto count = to_unsigned(text)) {
-    return static_cast<std::int64_t>(std::min<std::uint64_t>(*count, buckets));
-  }
-  const double share = std::min(parse_share(text, "--max-move"), 1.0);
-  const auto count = static_cast<std::int64_t>(share * static_cast<double>(buckets));
-  return share > 0 ? std::max<std::int64_t>(count, 1) : 0;
-}
-
-std::optional<Timestamp> modified_at(const Input& input) {
-  struct stat status {};
-  if (!input.is_regular_file() || fstat(input.fd(), &status) != 0) return std::nullopt;
-  return Timestamp(std::chrono::seconds(status.st_mtim.tv_sec) + Duration(status.st_mtim.tv_nsec));
-}
-
-void warn_of_ignored(const std::string& file, std::vector<std::string> ignored) {
-  if (ignored.empty()) return;
-  if (ignored.size() > kMostNamesShown) {
-    const std::string more = fmt::format("and {} more", ignored.size() - kMostNamesShown);
-    ignored.resize(kMostNamesShown);
-    ignored.push_back(more);
-  }
-  warn(file, "no usable reading for " + join(ignored, ", "),
-       "such a server keeps its buckets and gains none");
-}
-
 }  // namespace
 
 Exit run_init(const std::vector<std::string>& operands, const InitOptions& init,
               const EditOptions& options) {
   if (isatty(STDIN_FILENO) != 0) require_operands(operands);
-  std::vector<Server> servers =
-      servers_of(operands.empty() ? std::vector<std::string>{"-"} : operands);
+  const std::vector<Server> servers =
+      servers_of(operands.empty() ? std::vector<std::string>{"-"} : operands, !init.site.empty());
   const std::size_t buckets =
       init.buckets > 0 ? init.buckets : default_bucket_count(servers.size());
   const Clock clock = options.clock.for_table({});
-  Table table = make_table(std::move(servers), buckets, clock);
+  Table table =
+      make_table(servers, buckets, clock, init.site.empty() ? servers.front().site : init.site);
   give_identity(table, init.seed);
   if (options.in_place) {
     create_table_file(*options.in_place, table, options.guards);
   } else {
-    print_table(table, options.format, clock);
+    print_unsaved_table(table, options.format, clock);
   }
   return Exit::ok;
 }
 
-Exit run_add(const std::vector<std::string>& operands, const EditOptions& options) {
+Exit run_add(const std::vector<std::string>& operands, const std::string& site,
+             const EditOptions& options) {
   require_operands(operands);
   std::vector<std::string> inputs = operands;
   inputs.push_back(options.in_place.value_or("-"));
   require_one_standard_input(inputs);
-  const std::vector<Server> servers = servers_of(operands);
   return edit_table(options, [&](Table& table, const Clock& clock) {
-    add_servers(table, servers, clock, options.guards);
+    if (!site.empty()) set_home(table, site);
+    add_servers(table, servers_of(operands, !table.home.empty()), clock, options.guards);
   });
 }
 
@@ -168,28 +141,6 @@ Exit run_settle(bool save_drain_time, const EditOptions& options) {
   return edit_table(options, [&](Table& table, const Clock& clock) {
     settle(table, clock);
     if (save_drain_time) table.drain_time = clock.drain_time;
-  });
-}
-
-Exit run_balance(const BalanceOptions& conductor, const EditOptions& options) {
-  if (conductor.metrics == "-" && !options.in_place) {
-    throw Error("--metrics", "the table and the metrics cannot both be standard input",
-                "give the table with --in-place FILE");
-  }
-  Input input(conductor.metrics);
-  const std::vector<Sample> samples =
-      parse_samples(decode_text(input.read_all(kDefaultTextLimit), input.name()), input.name());
-  return edit_table(options, [&](Table& table, const Clock& clock) {
-    ReadingRules rules = conductor.rules;
-    rules.now = clock.now;
-    if (!options.clock.now) rules.undated = modified_at(input);
-    const Readings readings = match_readings(table, samples, rules);
-    warn_of_ignored(input.name(), readings.ignored);
-    BalanceSettings settings = conductor.settings;
-    settings.max_move = parse_max_move(conductor.max_move, table.buckets.size());
-    if (balance(table, readings.loads, settings, clock, options.guards).held_back) {
-      note("fewer buckets moved than the load asks for: the others' second slots are still in use");
-    }
   });
 }
 

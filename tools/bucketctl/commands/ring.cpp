@@ -8,7 +8,6 @@
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 #include "common/http/log_reader.h"
-#include "common/io/diagnostics.h"
 #include "common/io/output.h"
 #include "tools/bucketctl/caches/key_template.h"
 #include "tools/bucketctl/caches/upstream.h"
@@ -18,22 +17,12 @@ namespace {
 
 using KeyUser = std::function<void(std::string_view key)>;
 
-Upstream open_upstream(const std::string& path, const std::string& wanted) {
-  Upstream upstream = read_upstream(read_text(path), input_name(path), wanted);
-  if (!upstream.name.empty() && !upstream.consistent) {
-    warn(input_name(path),
-         fmt::format("upstream {} has no 'hash KEY consistent'", quote(upstream.name)),
-         "these are the answers that nginx would give if it had");
-  }
-  return upstream;
-}
-
 void for_each_listed_key(const RingOptions& options, const std::optional<std::string>& path,
                          const KeyUser& use) {
   for (const std::string& key : options.keys) use(key);
   if (!path) return;
   Input input(*path);
-  LineReader lines(input);
+  LineReader lines(input, LineReader::LoneCr::refused);
   while (const auto line = lines.next()) {
     if (!line->empty()) use(*line);
   }

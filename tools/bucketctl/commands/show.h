@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/json_writer.h"
 #include "tools/bucketctl/commands/common.h"
 #include "tools/bucketctl/table/flow.h"
 
@@ -22,6 +23,9 @@ struct FlowOptions {
 };
 
 std::string render_table(const Table& table, const Clock& clock);
+// A line for each loan, and one for a halt. These two give nothing for a table without sites.
+std::string render_lending(const Table& table, Timestamp now);
+void write_loans(JsonWriter& json, const Table& table, Timestamp now);
 
 Exit run_show(const ShowOptions& options);
 Exit run_check(const ShowOptions& options);

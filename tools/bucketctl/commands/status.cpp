@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/io/output.h"
 #include "common/report/prometheus.h"
+#include "tools/bucketctl/commands/show.h"
 #include "tools/bucketctl/forwarder/abi.h"
 #include "tools/bucketctl/forwarder/host.h"
 #include "tools/bucketctl/forwarder/loaded.h"
@@ -43,6 +44,7 @@ struct Status {
   Loaded loaded;
   std::string_view mode;
   std::vector<std::uint64_t> counts{};
+  std::vector<std::uint64_t> destinations{};  // By server; none if an old release loaded it.
   std::optional<Duration> since_sent{};
   std::optional<Duration> since_kept{};
   std::size_t open = 0;  // Connections here that need the second slot to be reached.
@@ -60,15 +62,22 @@ std::optional<Duration> time_since(const xdp::Map& seen, std::uint32_t event) {
 
 Status open_status(const std::string& interface) {
   const xdp::Chain chain(xdp::find_interface(interface), xdp::Chain::Access::inspect);
-  return {require_loaded(chain), xdp::mode_name(chain.mode().value_or(xdp::Mode::automatic))};
+  const xdp::Mode mode = chain.mode().value_or(xdp::Mode::automatic);
+  Status status{require_loaded(chain), xdp::mode_name(mode)};
+  warn_of_offloads(chain.interface(), mode);
+  return status;
 }
 
 Status read_status(const StatusOptions& options) {
   Status status = open_status(options.interface);
   const Loaded& loaded = status.loaded;
-  status.counts = loaded.tallies.counters.sum_per_cpu(0);
-  status.since_sent = time_since(loaded.tallies.seen, kSeenSecondHop);
-  status.since_kept = time_since(loaded.tallies.seen, kSeenKept);
+  status.counts = loaded.counters.outcomes.sum_per_cpu(0);
+  if (loaded.counters.destinations) {
+    status.destinations = loaded.counters.destinations->sum_per_cpu(0);
+    status.destinations.resize(loaded.table.servers.size());
+  }
+  status.since_sent = time_since(loaded.counters.last_seen, kSeenSecondHop);
+  status.since_kept = time_since(loaded.counters.last_seen, kSeenKept);
   const ServerIndex self = status.self();
   for (const Flow& flow : open_flows(loaded.setup.vips)) {
     if (loaded.table.buckets[bucket_of(loaded.table, flow)].previous == self) ++status.open;
@@ -98,6 +107,16 @@ std::string explain_silence(const Status& status, const std::string& interface) 
       printable(interface));
 }
 
+void print_destinations(const Status& status) {
+  Columns columns({{"DESTINATION"}, {"STATE"}, {"PACKETS", Align::right}});
+  for (std::size_t i = 0; i < status.destinations.size(); ++i) {
+    const Server& server = status.loaded.table.servers[i];
+    columns.add_row({server.name, std::string(state_name(server.state)),
+                     format_integer(status.destinations[i])});
+  }
+  if (!status.destinations.empty()) out::line(columns.render());
+}
+
 void print_status_text(const Status& status, const std::string& interface) {
   const Table& table = status.loaded.table;
   std::vector<std::string> vips;
@@ -116,6 +135,8 @@ void print_status_text(const Status& status, const std::string& interface) {
                     status.counts[i] == 0 ? Style::dim : counted);
   }
   out::line(columns.render());
+  print_destinations(status);
+  out::write(render_lending(table, wall_clock()));
   if (const std::string why = explain_silence(status, interface); !why.empty()) {
     out::print("nothing has been forwarded: {}\n", why);
   }
@@ -139,7 +160,13 @@ void print_status_json(const Status& status, const std::string& interface) {
   for (std::size_t i = 0; i < kOutcomeTexts.size(); ++i) {
     json.member(kOutcomeTexts.at(i).name, status.counts[i]);
   }
-  json.end_object().key("second_hops").begin_object().member("ceased", status.ceased);
+  json.end_object().key("destinations").begin_object();
+  for (std::size_t i = 0; i < status.destinations.size(); ++i) {
+    json.member(table.servers[i].name, status.destinations[i]);
+  }
+  json.end_object();
+  write_loans(json, table, wall_clock());
+  json.key("second_hops").begin_object().member("ceased", status.ceased);
   const auto age = [&](std::string_view name, std::optional<Duration> since) {
     since ? json.member(name, to_seconds(*since)) : json.key(name).null();
   };
@@ -161,6 +188,26 @@ void print_status_metrics(const Status& status, const std::string& interface) {
   };
   gauge("bucketctl_generation", "Of the loaded table", status.loaded.table.generation);
   gauge("bucketctl_second_hops_open_connections", "Open here as the previous server", status.open);
+  const Table& table = status.loaded.table;
+  const auto sample = [&](std::string_view name, std::string_view label, const std::string& key,
+                          auto value) {
+    out::write(
+        metric_sample(name, {{"interface", interface}, {label, key}}, static_cast<double>(value)));
+  };
+  out::write(metric_header("bucketctl_server_packets_total", "counter", "Packets by destination"));
+  for (std::size_t i = 0; i < status.destinations.size(); ++i) {
+    sample("bucketctl_server_packets_total", "server", table.servers[i].name,
+           status.destinations[i]);
+  }
+  if (table.home.empty()) return;
+  const std::vector<Loan> loans = table.loans();
+  out::write(metric_header("bucketctl_lent_buckets", "gauge", "Served by another site"));
+  for (const Loan& loan : loans) sample("bucketctl_lent_buckets", "site", loan.site, loan.buckets);
+  const auto expired = [](const Loan& loan) { return loan.expired(wall_clock()); };
+  gauge("bucketctl_expired_loans", "Loans that were not renewed",
+        static_cast<std::uint64_t>(std::ranges::count_if(loans, expired)));
+  gauge("bucketctl_lending_halted", "1 if load did not follow the traffic",
+        table.lending.halt ? 1 : 0);
 }
 
 }  // namespace

@@ -66,17 +66,20 @@ void print_choices_text(const Choices& choices) {
   out::write(columns.render());
 }
 
+// A site whose clock is far ahead ends the window, and so pushes all the others out of it.
+void warn_of_lone_site(const std::string& origin, const Tiers& tiers, Timestamp now) {
+  warn({},
+       fmt::format("only {} has reached {} in the window that ends at {}",
+                   quote(tiers.primary->site), quote(origin), format_timestamp(now)),
+       "check the other sites' probes, and this site's clock");
+}
+
 }  // namespace
 
 Exit run_tier(const TierOptions& options) {
-  OriginProbes probes;
-  for (const std::string& path : options.paths) {
-    Input input(path);
-    LineReader lines(input);
-    read_probes(lines, probes);
-  }
-  const Timestamp newest = sort_probes(probes);
-  const Timestamp now = options.now.value_or(newest);
+  const OriginProbes probes = read_probes(options.paths);
+  const Timestamp now =
+      options.now ? *options.now : newest_credible_time(probes, options.settings.window);
   Choices choices = options.previous ? read_choices(*options.previous) : Choices{};
   bool any = false;
   for (const auto& [origin, sites] : probes) {
@@ -87,6 +90,7 @@ Exit run_tier(const TierOptions& options) {
     any = any || tiers.primary;
     if (tiers.primary) {
       choices[origin] = tiers;
+      if (!tiers.secondary && sites.size() > 1) warn_of_lone_site(origin, tiers, now);
     } else {
       warn({}, fmt::format("no site has reached {} within the window", quote(origin)),
            "it keeps its --previous choice, if it has one; check its probes");

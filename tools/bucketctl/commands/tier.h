@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/bucketctl/caches/tier.h"
+#include "tools/bucketctl/caches/latency.h"
 #include "tools/bucketctl/commands/common.h"
 
 namespace edgeutils::bucketctl {

@@ -8,6 +8,7 @@
 enum {
   kGuePort = 19523,  // GLB's.
   kMaxVips = 64,
+  kServerSlots = 4096,
   kNoSlot = 0xffff,
 };
 

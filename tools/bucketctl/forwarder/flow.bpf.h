@@ -192,10 +192,12 @@ static __always_inline enum claim find_claim(struct xdp_md* ctx, struct flow* fl
   struct bpf_sock* socket = bpf_skc_lookup_tcp(ctx, &tuple, size, BPF_F_CURRENT_NETNS, 0);
   if (!socket) return CLAIM_NONE;
   const __u32 ip_size = v6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
+  struct tcphdr* tcp = flow->tcp;
+  asm volatile("" : "+r"(tcp));  // The verifier must see the checked register used.
   if (socket->state != BPF_TCP_LISTEN) {
     claim = CLAIM_SOCKET;
-  } else if (flow->tcp && bpf_tcp_check_syncookie(socket, flow->ip, ip_size, flow->tcp,
-                                                  sizeof(struct tcphdr)) == 0) {
+  } else if (tcp &&
+             bpf_tcp_check_syncookie(socket, flow->ip, ip_size, tcp, sizeof(struct tcphdr)) == 0) {
     claim = CLAIM_COOKIE;
   }
   bpf_sk_release(socket);

@@ -19,7 +19,7 @@ struct {
   __uint(type, BPF_MAP_TYPE_HASH);
   __uint(max_entries, 1);
   __type(key, struct WireAddress);
-  __type(value, __u8);
+  __type(value, __u16);  // The server's index.
 } peers SEC(".maps");
 
 struct {
@@ -28,6 +28,13 @@ struct {
   __type(key, __u32);
   __type(value, __u64[kCounterSlots]);
 } counters SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, __u64[kServerSlots]);
+} destinations SEC(".maps");
 
 struct {
   __uint(type, BPF_MAP_TYPE_ARRAY);
@@ -46,7 +53,12 @@ static __always_inline int finish(const enum Outcome outcome, int action) {
   return action;
 }
 
-// The coarse clock keeps the shared cache line clean for all but one packet a tick.
+static __always_inline void count_destination(__u64 server) {
+  __u64* counts = value_of(&destinations, 0);
+  if (counts) counts[server % kServerSlots]++;
+}
+
+// The clock is coarse, so that the shared cache line is written once a tick and not once a packet.
 static __always_inline void stamp(__u32 event) {
   __u64* last = value_of(&seen, event);
   const __u64 now = bpf_ktime_get_coarse_ns();
@@ -61,22 +73,38 @@ static __always_inline const struct WireAddress* address_of(__u64 server) {
 
 enum match { MATCH_NONE, MATCH_ADDRESS, MATCH_SERVICE };
 
-static __always_inline enum match match_vip(const struct flow* flow, const int v6) {
+// `high` and `low` are the two halves of the address, as they lie in a packet.
+static __always_inline enum match find_vip(__u64 high, __u64 low, __u32 port, __u32 v6,
+                                           __u32 kind) {
   enum match match = MATCH_NONE;
 #pragma clang loop unroll(disable)
   for (__u64 i = 0; i < config.vip_count && i < kMaxVips; i++) {
     const volatile struct WireVip* vip = &config.vips[i];
-    if (vip->ipv6 != v6) continue;
-    __u32 difference = 0;
-    for (int w = 0; w < address_size(v6) / 4; w++)
-      difference |= vip->address.words[w] ^ flow->vip[w];
-    if (difference) continue;
-    if (flow->kind == FLOW_NONE) return MATCH_ADDRESS;
-    if (!vip->port || vip->port == vip_port(flow) || flow->kind == FLOW_FRAGMENT)
-      return MATCH_SERVICE;
+    const volatile __u32* words = vip->address.words;
+    if (vip->ipv6 != v6 || high != (words[0] | (__u64)words[1] << 32)) continue;
+    if (v6 && low != (words[2] | (__u64)words[3] << 32)) continue;
+    if (kind == FLOW_NONE) return MATCH_ADDRESS;
+    if (!vip->port || vip->port == port || kind == FLOW_FRAGMENT) return MATCH_SERVICE;
     match = MATCH_ADDRESS;
   }
   return match;
+}
+
+// Where the loop is inlined, the verifier checks all that follows it once for each VIP, and may
+// give up. It checks a global function only once, but the call costs a few nanoseconds.
+#define MAX_INLINED_VIPS 4
+__noinline enum match find_among_many_vips(__u64 high, __u64 low, __u32 port, __u32 v6,
+                                           __u32 kind) {
+  return find_vip(high, low, port, v6, kind);
+}
+
+static __always_inline enum match match_vip(const struct flow* flow, const int v6) {
+  const __u32* words = flow->vip;
+  const __u64 high = v6 ? words[0] | (__u64)words[1] << 32 : words[0];
+  const __u64 low = v6 ? words[2] | (__u64)words[3] << 32 : 0;
+  return config.vip_count <= MAX_INLINED_VIPS
+             ? find_vip(high, low, vip_port(flow), v6, flow->kind)
+             : find_among_many_vips(high, low, vip_port(flow), v6, flow->kind);
 }
 
 enum decision { TAKE, TAKE_AS_PREVIOUS, PASS_ON, PASS_ON_WITH_COOKIE };
@@ -125,6 +153,7 @@ static __always_inline int from_client(struct xdp_md* ctx, const struct link* li
                           .protocol = v6 ? IPPROTO_IPV6 : IPPROTO_IPIP};
   if (first == config.self) {
     const enum decision decision = second == kNoSlot ? TAKE : decide(ctx, &flow, v6);
+    if (decision == TAKE || decision == TAKE_AS_PREVIOUS) count_destination(first);
     if (decision == TAKE) return finish(kOutcomeLocal, XDP_PASS);
     if (decision == TAKE_AS_PREVIOUS) return finish_kept();
     if (decision == PASS_ON_WITH_COOKIE) with.type = GUE_COOKIE_MATCHED;
@@ -137,6 +166,7 @@ static __always_inline int from_client(struct xdp_md* ctx, const struct link* li
   if (!(config.tunnel_ipv6 ? wrap(ctx, link, &with, 1) : wrap(ctx, link, &with, 0))) {
     return finish(kOutcomeNoRoom, XDP_DROP);
   }
+  count_destination(first);
   // Sent all the same, since the MTU may have been raised after the table was loaded.
   if (flow.length + tunnel_size(config.tunnel_ipv6, second != kNoSlot) > config.mtu) {
     return finish(kOutcomeOverMtu, XDP_TX);
@@ -151,6 +181,7 @@ struct arrival {
   void* inner;
   int size;
   struct WireAddress sender;
+  __u16 sender_index;
   struct WireAddress hop;
 };
 
@@ -189,7 +220,9 @@ static __always_inline int serve(struct xdp_md* ctx, const struct link* link,
   if (gue->hop_count && gue->next_hop == 0) {
     const enum decision decision = decide(ctx, &flow, v6);
     if (decision == PASS_ON || decision == PASS_ON_WITH_COOKIE) {
-      if (!bpf_map_lookup_elem(&peers, &arrival->hop)) return finish(kOutcomeStranger, XDP_DROP);
+      const __u16* hop = bpf_map_lookup_elem(&peers, &arrival->hop);
+      if (!hop) return finish(kOutcomeStranger, XDP_DROP);
+      count_destination(*hop);
       if (decision == PASS_ON_WITH_COOKIE) gue->type = GUE_COOKIE_MATCHED;
       send_on(ctx, link, arrival, &arrival->hop, tunnel_v6);
       return finish_passed_on(&flow);
@@ -200,6 +233,7 @@ static __always_inline int serve(struct xdp_md* ctx, const struct link* link,
     // cookies. This server would answer it with a reset, so the packet goes back.
     const enum claim claim = find_claim(ctx, &flow, v6);
     if (claim == CLAIM_NONE || (claim == CLAIM_COOKIE && gue->type == GUE_COOKIE_MATCHED)) {
+      count_destination(arrival->sender_index);
       send_on(ctx, link, arrival, &arrival->sender, tunnel_v6);
       return finish(kOutcomeReturned, XDP_TX);
     }
@@ -213,7 +247,9 @@ static __always_inline int from_tunnel(struct xdp_md* ctx, const struct link* li
   if (!v6 != !config.tunnel_ipv6) return finish(kOutcomeStranger, XDP_DROP);
   struct arrival arrival = {.ip = ip, .gue = ip + ip_size(v6) + sizeof(struct udphdr)};
   copy_address(arrival.sender.words, source_of(ip, v6), v6);
-  if (!bpf_map_lookup_elem(&peers, &arrival.sender)) return finish(kOutcomeStranger, XDP_DROP);
+  const __u16* sender = bpf_map_lookup_elem(&peers, &arrival.sender);
+  if (!sender) return finish(kOutcomeStranger, XDP_DROP);
+  arrival.sender_index = *sender;
 
   // An inner packet is longer than a hop, so this much is there with or without one.
   if (ip + tunnel_size(v6, 1) > packet_end(ctx)) return finish(kOutcomeBadTunnel, XDP_DROP);

@@ -1,11 +1,7 @@
 #include "tools/bucketctl/forwarder/host.h"
 
-#include <linux/ethtool.h>
-#include <linux/sockios.h>
-#include <net/if.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,6 +11,7 @@
 #include <cstring>
 
 #include "common/base/text.h"
+#include "common/io/diagnostics.h"
 #include "common/io/line_reader.h"
 
 namespace edgeutils::bucketctl {
@@ -73,15 +70,14 @@ bool is_local_address(const IpAddress& address) {
   return result == 0 || errno != EADDRNOTAVAIL;
 }
 
-bool is_veth(const std::string& interface) {
-  const Fd probe(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  ethtool_drvinfo driver{};
-  driver.cmd = ETHTOOL_GDRVINFO;
-  ifreq request{};
-  interface.copy(request.ifr_name, IFNAMSIZ - 1);
-  request.ifr_data = reinterpret_cast<char*>(&driver);
-  return ioctl(probe.get(), SIOCETHTOOL, &request) == 0 &&
-         std::string_view(driver.driver) == "veth";
+xdp::WireNeeds wire_needs(const xdp::Interface& interface) {
+  return {.unmerged = true, .vlan_tags = xdp::carries_vlans(interface)};
+}
+
+void warn_of_offloads(const xdp::Interface& interface, xdp::Mode mode) {
+  if (const auto obstacle = xdp::find_harmful_offload(interface, mode, wire_needs(interface))) {
+    warn({}, obstacle->cause, obstacle->hint);
+  }
 }
 
 std::vector<Flow> open_flows(const std::vector<Endpoint>& vips) {

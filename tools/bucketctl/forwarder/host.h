@@ -1,9 +1,9 @@
 // What the forwarder needs to know about the machine around it.
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "common/xdp/device.h"
 #include "tools/bucketctl/table/flow.h"
 
 namespace edgeutils::bucketctl {
@@ -11,7 +11,9 @@ namespace edgeutils::bucketctl {
 // Whether this machine would accept packets for the address.
 bool is_local_address(const IpAddress& address);
 
-bool is_veth(const std::string& interface);
+// The forwarder sends frames back as they came, so they must be as they were on the wire.
+xdp::WireNeeds wire_needs(const xdp::Interface& interface);
+void warn_of_offloads(const xdp::Interface& interface, xdp::Mode mode);
 
 // This network namespace's TCP connections and connected UDP sockets whose local end is a VIP.
 std::vector<Flow> open_flows(const std::vector<Endpoint>& vips);

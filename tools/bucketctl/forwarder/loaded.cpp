@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 #include "common/document/stream.h"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr int kSetupFormat = 1;
 
-std::string setup_to_json(const Setup& setup) {
+std::string setup_to_json(const HostSetup& setup) {
   JsonWriter json;
   json.begin_object().member("format", kSetupFormat).member("self", setup.self);
   json.member("shared_cookies", setup.shared_cookies).key("vips").begin_array();
@@ -20,8 +22,8 @@ std::string setup_to_json(const Setup& setup) {
   return json.end_array().end_object().text();
 }
 
-Setup setup_from_json(const document::Value& root, const std::string& interface) {
-  Setup setup;
+HostSetup setup_from_json(const document::Value& root, const std::string& interface) {
+  HostSetup setup;
   for (const document::Member& member : root.members()) {
     if (member.name() == "self") setup.self = member.value.text();
     if (member.name() == "shared_cookies") setup.shared_cookies = member.value.is_true();
@@ -54,7 +56,8 @@ std::optional<Loaded> find_loaded(const xdp::Chain& chain) {
   const std::string& interface = chain.interface().name;
   return Loaded{table_from_json(pinned_document(chain, "table", kTableFormat), interface),
                 setup_from_json(pinned_document(chain, "setup", kSetupFormat), interface),
-                {pinned_map(chain, "counters"), pinned_map(chain, "seen")}};
+                {pinned_map(chain, "counters"), pinned_map(chain, "seen"),
+                 chain.find_map(xdp::Stage::balance, "destinations")}};
 }
 
 Loaded require_loaded(const xdp::Chain& chain) {
@@ -65,18 +68,24 @@ Loaded require_loaded(const xdp::Chain& chain) {
       fmt::format("run 'bucketctl load {} --vip ADDR --self NAME TABLE'", shell_quote(interface)));
 }
 
-void install_forwarder(xdp::Chain& chain, const Table& table, const Setup& setup,
-                       const Tallies* earlier, const xdp::AttachOptions& options) {
-  const Forwarder forwarder =
-      build_forwarder(table, setup, chain.interface().mtu, chain.slots(), earlier);
+void install_forwarder(xdp::Chain& chain, const Table& table, const HostSetup& setup,
+                       std::optional<Loaded> earlier, const xdp::AttachOptions& options) {
+  const auto keeps_indexes = [&](const std::vector<Server>& old) {
+    return std::ranges::mismatch(old, table.servers, {}, &Server::address, &Server::address).in1 ==
+           old.end();
+  };
+  if (earlier && !keeps_indexes(earlier->table.servers)) earlier->counters.destinations.reset();
+  const Forwarder forwarder = build_forwarder(table, setup, chain.interface().mtu, chain.slots(),
+                                              earlier ? &earlier->counters : nullptr);
   const Fd bypass = build_bypass(chain.slots());
   const xdp::Map table_text = xdp::Map::holding("table", table_to_json(table));
   const xdp::Map setup_text = xdp::Map::holding("setup", setup_to_json(setup));
   chain.install(xdp::Stage::balance, forwarder.program,
                 {{"table", table_text.fd()},
                  {"setup", setup_text.fd()},
-                 {"counters", forwarder.tallies.counters.fd()},
-                 {"seen", forwarder.tallies.seen.fd()}},
+                 {"counters", forwarder.counters.outcomes.fd()},
+                 {"seen", forwarder.counters.last_seen.fd()},
+                 {"destinations", forwarder.counters.destinations->fd()}},
                 options);
   chain.install(xdp::Stage::bypass, bypass, {}, options);
 }

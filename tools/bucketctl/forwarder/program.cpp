@@ -13,7 +13,8 @@
 namespace edgeutils::bucketctl {
 namespace {
 
-static_assert(kNoSlot == kNobody && int{kOutcomeCount} <= int{kCounterSlots});
+static_assert(kNoSlot == kNobody && int{kOutcomeCount} <= int{kCounterSlots} &&
+              kMaxServers == kServerSlots);
 
 WireAddress to_wire(const IpAddress& address) {
   WireAddress wire{};
@@ -21,7 +22,7 @@ WireAddress to_wire(const IpAddress& address) {
   return wire;
 }
 
-ForwarderConfig make_config(const Table& table, const Setup& setup, std::uint32_t mtu) {
+ForwarderConfig make_config(const Table& table, const HostSetup& setup, std::uint32_t mtu) {
   if (setup.vips.size() > kMaxVips) {
     throw Error("--vip", fmt::format("the forwarder takes at most {} VIPs", int{kMaxVips}),
                 "give an address without a port to cover all of its ports");
@@ -45,8 +46,8 @@ ForwarderConfig make_config(const Table& table, const Setup& setup, std::uint32_
 
 }  // namespace
 
-Forwarder build_forwarder(const Table& table, const Setup& setup, std::uint32_t mtu,
-                          const xdp::Map& slots, const Tallies* earlier) {
+Forwarder build_forwarder(const Table& table, const HostSetup& setup, std::uint32_t mtu,
+                          const xdp::Map& slots, const Counters* earlier) {
   const ForwarderConfig config = make_config(table, setup, mtu);
   std::vector<WireBucket> buckets;
   buckets.reserve(table.buckets.size());
@@ -62,15 +63,20 @@ Forwarder build_forwarder(const Table& table, const Setup& setup, std::uint32_t 
                    xdp::Map::holding("addresses", std::as_bytes(std::span(addresses))));
   object.set_entries("peers", config.servers);
   if (earlier != nullptr) {
-    object.reuse_map("counters", earlier->counters);
-    object.reuse_map("seen", earlier->seen);
+    object.reuse_map("counters", earlier->outcomes);
+    object.reuse_map("seen", earlier->last_seen);
+    if (earlier->destinations) object.reuse_map("destinations", *earlier->destinations);
   }
   object.load(slots);
 
   const xdp::Map peers = object.map("peers");
-  const std::uint8_t present = 1;
-  for (const WireAddress& address : addresses) peers.update(&address, &present);
-  return {object.program("bucketctl_fwd"), {object.map("counters"), object.map("seen")}};
+  ServerIndex index = 0;
+  for (const WireAddress& address : addresses) {
+    peers.update(&address, &index);
+    ++index;
+  }
+  return {object.program("bucketctl_fwd"),
+          {object.map("counters"), object.map("seen"), object.map("destinations")}};
 }
 
 Fd build_bypass(const xdp::Map& slots) {

@@ -14,28 +14,29 @@
 namespace edgeutils::bucketctl {
 
 // What one server adds to the table that all share.
-struct Setup {
+struct HostSetup {
   std::string self;
   std::vector<Endpoint> vips;
   bool shared_cookies = false;
 
-  bool operator==(const Setup&) const = default;
+  bool operator==(const HostSetup&) const = default;
 };
 
 // These outlive a table: each forwarder takes over the last one's.
-struct Tallies {
-  xdp::Map counters;
-  xdp::Map seen;
+struct Counters {
+  xdp::Map outcomes;
+  xdp::Map last_seen;
+  std::optional<xdp::Map> destinations;  // By server. The first release did not count these.
 };
 
 struct Forwarder {
   Fd program;
-  Tallies tallies;
+  Counters counters;
 };
 
 // `slots` is the chain's. Throws if the table has no server `setup.self`.
-Forwarder build_forwarder(const Table& table, const Setup& setup, std::uint32_t mtu,
-                          const xdp::Map& slots, const Tallies* earlier);
+Forwarder build_forwarder(const Table& table, const HostSetup& setup, std::uint32_t mtu,
+                          const xdp::Map& slots, const Counters* earlier);
 Fd build_bypass(const xdp::Map& slots);
 
 // The most bytes that the tunnel adds to a packet.

@@ -23,7 +23,11 @@ struct Weighting {
 std::size_t default_bucket_count(std::size_t servers);
 
 // Without an id or a key. The servers must have passed check_new_server().
-Table make_table(std::vector<Server> servers, std::size_t buckets, const Clock& clock);
+Table make_table(const std::vector<Server>& servers, std::size_t buckets, const Clock& clock,
+                 const std::string& home = {});
+
+// Makes it a table with sites. Its present servers belong to `home`.
+void set_home(Table& table, const std::string& home);
 
 void add_servers(Table& table, const std::vector<Server>& servers, const Clock& clock,
                  const Guards& guards);
@@ -34,7 +38,7 @@ void undrain_servers(Table& table, const std::vector<std::string>& names, const 
                      const Guards& guards);
 void remove_servers(Table& table, const std::vector<std::string>& names, const Clock& clock,
                     const Guards& guards);
-// Forgets the conductor's correction for these servers.
+// Forgets the corrections of `balance` for these servers.
 void set_weights(Table& table, const std::vector<Weighting>& weights, const Clock& clock,
                  const Guards& guards);
 
@@ -42,6 +46,10 @@ void set_weights(Table& table, const std::vector<Weighting>& weights, const Cloc
 // that were draining or weightless take over, and their names are returned.
 std::vector<std::string> fail_servers(Table& table, const std::vector<std::string>& names,
                                       const Clock& clock);
+
+// Gives a server `share` of its weight, as far as that breaks no connection. Its recovery ends once
+// it has all of its buckets.
+void restore_server(Table& table, const std::string& name, double share, const Clock& clock);
 
 // Clears the second slots that are no longer in use.
 void settle(Table& table, const Clock& clock);

@@ -9,7 +9,7 @@
 #include "common/io/line_reader.h"
 #include "common/packet/capture_reader.h"
 #include "common/packet/view.h"
-#include "tools/bucketctl/fields.h"
+#include "tools/bucketctl/rows.h"
 
 namespace edgeutils::bucketctl {
 namespace {
@@ -89,31 +89,50 @@ std::optional<Flow> flow_of_socket(const Words& words, std::size_t local, const 
   return flow;
 }
 
+Flow flow_of_row(const Row& row) {
+  Words words = row.fields;
+  if (row.has_header()) {
+    words = {words[0], words[2], words[1], words[3], words[4]};
+    std::erase(words, "");
+  }
+  FlowWords reader(std::move(words), row.where);
+  Flow flow = reader.take_flow();
+  flow.udp = reader.accept("udp") || flow.udp;
+  reader.accept("tcp");
+  if (!reader.done()) throw Error(row.where, "there is more than a flow here", kFlowHint);
+  return flow;
+}
+
 std::vector<Flow> read_flow_lines(Input& input, const std::vector<Endpoint>& vips) {
   std::vector<Flow> flows;
-  LineReader lines(input);
-  bool started = false;
-  bool from_ss = false;
-  while (const auto line = lines.next()) {
-    Words words = split_fields(*line);
-    if (words.empty()) continue;
-    if (!std::exchange(started, true) && is_header_row(words)) continue;
-    if (line->find("Recv-Q") != std::string_view::npos) continue;  // Several servers', joined.
-    std::optional<Flow> flow;
-    if (const auto local = find_ss_addresses(words)) {
-      from_ss = true;
-      flow = flow_of_socket(words, *local, lines.where());
-    } else if (!from_ss || !is_space(line->front())) {  // ss -i indents its details.
-      FlowWords reader(std::move(words), lines.where());
-      flow = reader.take_flow();
-      flow->udp = reader.accept("udp") || flow->udp;
-      reader.accept("tcp");
-      if (!reader.done()) throw Error(lines.where(), "there is more than a flow here", kFlowHint);
-    }
+  const auto add = [&](std::optional<Flow> flow) {
     if (flow) flow = toward_vip(*flow, vips);
     if (flow) flows.push_back(*flow);
+  };
+  const Rows::Layout layout{
+      {{"client", "source", "src", "client ip", "source ip", "src ip", "saddr", "peer", "from"},
+       {"vip", "destination", "dst", "server", "destination ip", "dst ip", "daddr", "local", "to"},
+       {"client port", "source port", "src port", "sport"},
+       {"vip port", "destination port", "dst port", "dport", "server port"},
+       {"protocol", "proto"}},
+      2};
+  Rows rows(input.name(), layout, [&](const Row& row) { add(flow_of_row(row)); });
+  LineReader lines(input, LineReader::LoneCr::refused);
+  bool empty = true;
+  bool from_ss = false;
+  while (const auto line = lines.next()) {
+    const Words words = split_fields(*line);
+    empty = empty && words.empty();
+    const auto local = rows.has_header() ? std::nullopt : find_ss_addresses(words);
+    if (local) add(flow_of_socket(words, *local, lines.where()));
+    // ss starts with a header of its own, and indents the details that -i adds.
+    const bool is_of_ss = local || line->find("Recv-Q") != std::string_view::npos ||
+                          (from_ss && !words.empty() && is_space(line->front()));
+    from_ss = from_ss || local;
+    rows.read(is_of_ss ? "" : *line);
   }
-  if (!started) throw Error(input.name(), "there are no flows: the input is empty", kFlowHint);
+  rows.finish();
+  if (empty) throw Error(input.name(), "there are no flows: the input is empty", kFlowHint);
   return flows;
 }
 

@@ -37,6 +37,15 @@ Impact impact_of_rehash(const Table& before, const Table& after) {
   return impact;
 }
 
+Timestamp first_change(const Table& before, const Table& after) {
+  Timestamp first = kLatestTime;
+  for (std::size_t i = 0; i < after.buckets.size(); ++i) {
+    const Timestamp changed = after.buckets[i].changed;
+    if (changed != before.buckets[i].changed) first = std::min(first, changed);
+  }
+  return first;
+}
+
 }  // namespace
 
 std::vector<ServerIndex> match_servers(const Table& before, const Table& after) {
@@ -53,7 +62,7 @@ std::vector<ServerIndex> match_servers(const Table& before, const Table& after) 
   return matched;
 }
 
-Impact impact_of(const Table& before, const Table& after, const Clock& clock) {
+Impact impact_of(const Table& before, const Table& after, const Clock& clock, bool missed) {
   if (before.key != after.key || before.buckets.size() != after.buckets.size()) {
     return impact_of_rehash(before, after);
   }
@@ -64,10 +73,18 @@ Impact impact_of(const Table& before, const Table& after, const Clock& clock) {
   Impact impact;
   bool waiting_helps = true;
   Timestamp safe = clock.now;
+  // A bucket that has a second slot lost the old server in some move before its last. The table
+  // does not say when, and on a table that never rests the last move would always be too recent.
+  const Timestamp first_missed = missed ? first_change(before, after) : Timestamp{};
+  const auto drained_at = [&](const Bucket& fresh) {
+    const bool moved_again = fresh.previous != kNobody;
+    return (moved_again ? std::min(fresh.changed, first_missed) : fresh.changed) + clock.drain_time;
+  };
   for (std::size_t i = 0; i < before.buckets.size(); ++i) {
     const Bucket& old = before.buckets[i];
     if (after.buckets[i].current != matched[old.current]) ++impact.moved;
-    const bool first_lost = !reaches(after.buckets[i], matched[old.current]);
+    const bool first_lost = !reaches(after.buckets[i], matched[old.current]) &&
+                            !(missed && clock.now >= drained_at(after.buckets[i]));
     const bool second_gone =
         old.previous != kNobody && !reaches(after.buckets[i], matched[old.previous]);
     const bool second_lost = second_gone && clock.in_use(old);
@@ -75,7 +92,8 @@ Impact impact_of(const Table& before, const Table& after, const Clock& clock) {
     if (!first_lost && !second_lost) continue;
     ++impact.broken;
     if (first_lost && alive(old.current)) {
-      waiting_helps = false;
+      waiting_helps = missed;
+      safe = std::max(safe, drained_at(after.buckets[i]));
     } else if (second_lost && alive(old.previous)) {
       safe = std::max(safe, clock.free_at(old));
     } else {

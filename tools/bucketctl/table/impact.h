@@ -27,7 +27,9 @@ struct FlowImpact {
   std::size_t broken = 0;
 };
 
-Impact impact_of(const Table& before, const Table& after, const Clock& clock);
+// With `missed`, the generations between the two were in force on the other servers, so a server
+// that lost its bucket in one of them has had its drain time from then.
+Impact impact_of(const Table& before, const Table& after, const Clock& clock, bool missed = false);
 
 // `holder` is the server of `before` on which all the flows live. Without it a flow is taken to
 // live on its bucket's current server, or on a previous one that is still in use.

@@ -33,8 +33,8 @@ std::vector<std::int64_t> round_quotas(const std::vector<double>& quotas,
 // How many buckets each server lacks; negative for one that has too many. Rounding up a server
 // that already has the bucket saves a move, and rounding up one that can take a bucket back from
 // the second slot lets a change be undone at once.
-std::vector<std::int64_t> shortfalls(const Table& table, const Clock& clock) {
-  const std::vector<double> quotas = table.quotas();
+std::vector<std::int64_t> shortfalls(const Table& table, const std::vector<double>& quotas,
+                                     const Clock& clock) {
   const std::vector<std::int64_t> counts = table.counts();
   std::vector<std::int64_t> reach = counts;
   for (const Bucket& bucket : table.buckets) {
@@ -54,9 +54,9 @@ std::vector<std::int64_t> shortfalls(const Table& table, const Clock& clock) {
 
 class Planner {
  public:
-  Planner(const Table& table, const Clock& clock)
+  Planner(const Table& table, const std::vector<double>& quotas, const Clock& clock)
       : table_(table),
-        lacking_(shortfalls(table, clock)),
+        lacking_(shortfalls(table, quotas, clock)),
         holdings_(holdings_of(table, clock)),
         taken_(table.buckets.size()) {}
 
@@ -119,8 +119,9 @@ std::vector<Holdings> holdings_of(const Table& table, const Clock& clock) {
   return result;
 }
 
-std::vector<Move> plan_moves(const Table& table, const Clock& clock) {
-  return Planner(table, clock).plan();
+std::vector<Move> plan_moves(const Table& table, const std::vector<double>& quotas,
+                             const Clock& clock) {
+  return Planner(table, quotas, clock).plan();
 }
 
 bool overwrites(const Table& table, const Move& move, const Clock& clock) {

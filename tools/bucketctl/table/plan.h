@@ -23,8 +23,9 @@ std::vector<Holdings> holdings_of(const Table& table, const Clock& clock);
 
 // The fewest moves that leave every server within one bucket of its quota. A bucket whose second
 // slot is in use moves only when its server has no other, and then back to that previous server if
-// that one needs buckets. Some server must have pull.
-std::vector<Move> plan_moves(const Table& table, const Clock& clock);
+// that one needs buckets. `quotas` must add up to the number of buckets.
+std::vector<Move> plan_moves(const Table& table, const std::vector<double>& quotas,
+                             const Clock& clock);
 
 // Whether the move would cut off a previous server that may still hold connections.
 bool overwrites(const Table& table, const Move& move, const Clock& clock);

@@ -7,6 +7,20 @@
 #include "tools/bucketctl/table/impact.h"
 
 namespace edgeutils::bucketctl {
+namespace {
+
+Impact impact_of_loading(const Table& loaded, const Table& next, const Clock& clock) {
+  const bool missed = next.id == loaded.id && next.generation > loaded.generation + 1;
+  return impact_of(loaded, next, clock, missed);
+}
+
+}  // namespace
+
+std::optional<Timestamp> succession_safe_at(const Table& loaded, const Table& next,
+                                            const Clock& clock) {
+  if (next.id != loaded.id || next.generation <= loaded.generation) return std::nullopt;
+  return impact_of_loading(loaded, next, clock).safe_at;
+}
 
 void check_succession(const Table& loaded, const Table& next, const Clock& clock,
                       const Guards& guards, const Location& where) {
@@ -30,7 +44,7 @@ void check_succession(const Table& loaded, const Table& next, const Clock& clock
         "two edits began from the same table: repeat this one on what 'bucketctl dump IFACE' "
         "prints");
   }
-  const Impact impact = impact_of(loaded, next, clock);
+  const Impact impact = impact_of_loading(loaded, next, clock);
   if (impact.broken <= impact.failed) return;
   guards.refuse_unless_lifted(
       kDrainGuard, where,

@@ -1,6 +1,7 @@
 // Whether one table may follow another in the forwarder.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "common/base/guards.h"
@@ -15,5 +16,8 @@ inline constexpr std::string_view kGenerationGuard = "generation";
 // that has not failed and may hold connections.
 void check_succession(const Table& loaded, const Table& next, const Clock& clock,
                       const Guards& guards, const Location& where);
+// When waiting will end a refusal of the last kind, if it will.
+std::optional<Timestamp> succession_safe_at(const Table& loaded, const Table& next,
+                                            const Clock& clock);
 
 }  // namespace edgeutils::bucketctl

@@ -11,10 +11,13 @@ namespace {
 
 constexpr std::size_t kMaxNameLength = 253;
 
-bool is_server_name(std::string_view name) {
+void check_name(std::string_view name, std::string_view kind, const Location& where) {
   const auto allowed = [](char c) { return is_alnum(c) || c == '.' || c == '-' || c == '_'; };
-  return !name.empty() && name.size() <= kMaxNameLength && name.front() != '-' &&
-         std::all_of(name.begin(), name.end(), allowed);
+  if (name.empty() || name.size() > kMaxNameLength || name.front() == '-' ||
+      !std::all_of(name.begin(), name.end(), allowed)) {
+    throw Error(where, fmt::format("{} is not a {} name", quote(name), kind),
+                "use up to 253 letters, digits, '.', '_' and '-'");
+  }
 }
 
 }  // namespace
@@ -47,23 +50,43 @@ std::vector<std::int64_t> Table::counts() const {
   return result;
 }
 
-std::vector<double> Table::quotas() const {
-  double total = 0;
-  for (const Server& server : servers) total += server.pull();
-  std::vector<double> result;
-  result.reserve(servers.size());
-  for (const Server& server : servers) {
-    result.push_back(total > 0 ? server.pull() * static_cast<double>(buckets.size()) / total : 0);
+std::vector<double> Table::quotas(const std::vector<std::int64_t>& lent) const {
+  std::vector<double> result(servers.size());
+  auto at_home = static_cast<double>(buckets.size());
+  double weights = 0;
+  for (std::size_t i = 0; i < servers.size(); ++i) {
+    if (!servers[i].is_home() && servers[i].can_serve()) result[i] = static_cast<double>(lent[i]);
+    at_home -= result[i];
+    weights += servers[i].effective_weight();
+  }
+  for (std::size_t i = 0; i < servers.size() && weights > 0; ++i) {
+    result[i] += servers[i].effective_weight() * at_home / weights;
   }
   return result;
 }
 
+std::vector<Loan> Table::loans() const {
+  const std::vector<std::int64_t> held = counts();
+  std::map<std::string, std::int64_t> by_site;
+  for (std::size_t i = 0; i < servers.size(); ++i) {
+    if (!servers[i].is_home() && held[i] > 0) by_site[servers[i].site] += held[i];
+  }
+  std::vector<Loan> result;
+  for (const auto& [site, count] : by_site) {
+    const auto end = lending.expires.find(site);
+    result.push_back({site, count, end == lending.expires.end() ? Timestamp{} : end->second});
+  }
+  return result;
+}
+
+void check_site_name(std::string_view name, const Location& where) {
+  check_name(name, "site", where);
+}
+
 void check_new_server(const std::vector<Server>& others, const Server& server,
                       const Location& where) {
-  if (!is_server_name(server.name)) {
-    throw Error(where, fmt::format("{} is not a server name", quote(server.name)),
-                "use up to 253 letters, digits, '.', '_' and '-'");
-  }
+  check_name(server.name, "server", where);
+  if (!server.is_home()) check_site_name(server.site, where);
   if (!(server.weight >= 0 && server.weight <= kMaxWeight)) {
     throw Error(where, fmt::format("the weight of {} is out of range", server.name),
                 "use a number from 0 to 1000000");

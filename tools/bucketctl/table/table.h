@@ -35,11 +35,20 @@ struct Server {
   std::string name;
   IpAddress address;
   double weight = 1;
-  double trim = 1;  // The conductor's correction to the weight, which edits keep.
+  double trim = 1;  // The factor by which `balance` has corrected the weight. Edits keep it.
   State state = State::active;
+  // The part of its weight that `health` has given back: 0 while it holds the server failed.
+  // Nothing for a server that is well, or whose state a person set.
+  std::optional<double> recovery{};
+  std::string site{};  // Empty for the table's home site.
   document::Value unknown_fields{};
 
-  [[nodiscard]] double pull() const { return state == State::active ? weight * trim : 0; }
+  [[nodiscard]] bool is_home() const { return site.empty(); }
+  [[nodiscard]] bool can_serve() const { return state == State::active && weight > 0; }
+  // Its claim on the buckets that are not lent to another site.
+  [[nodiscard]] double effective_weight() const {
+    return can_serve() && is_home() ? weight * trim * recovery.value_or(1) : 0;
+  }
   bool operator==(const Server&) const = default;
 };
 
@@ -51,7 +60,7 @@ struct Bucket {
   bool operator==(const Bucket&) const = default;
 };
 
-// What the conductor saw of one server before a step, and what it then did.
+// What `balance` saw of one server or site before a step, and what it then did.
 struct Observation {
   std::int64_t buckets = 0;
   double load = 0;
@@ -67,6 +76,32 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
+// Why `balance` has stopped lending.
+struct Halt {
+  Timestamp time{};
+  std::string cause;
+
+  bool operator==(const Halt&) const = default;
+};
+
+// What `balance` remembers of lending buckets to other sites.
+struct Lending {
+  std::map<std::string, Timestamp> expires;  // By site: when its loan ends, unless it is renewed.
+  std::vector<Step> steps;                   // Oldest first, with sites in the place of servers.
+  std::optional<Halt> halt;
+
+  bool operator==(const Lending&) const = default;
+};
+
+// The buckets that the servers of another site are current for.
+struct Loan {
+  std::string site;
+  std::int64_t buckets = 0;
+  Timestamp expires{};
+
+  [[nodiscard]] bool expired(Timestamp now) const { return now >= expires; }
+};
+
 // Invariants: there is a bucket; its slots name different servers of the table; a current server
 // is active and a previous one has not failed; names and addresses are unique; all addresses are
 // of one family.
@@ -79,6 +114,8 @@ struct Table {
   std::vector<Server> servers;
   std::vector<Bucket> buckets;
   std::vector<Step> steps;  // Oldest first.
+  std::string home;         // The site whose clients the table is for. Empty without sites.
+  Lending lending;
   document::Value unknown_fields{};
 
   [[nodiscard]] std::optional<ServerIndex> find(std::string_view name) const;
@@ -86,8 +123,15 @@ struct Table {
   [[nodiscard]] ServerIndex index_of(std::string_view name) const;
   // How many buckets each server is current for.
   [[nodiscard]] std::vector<std::int64_t> counts() const;
-  // How many it would be current for if buckets could be split.
-  [[nodiscard]] std::vector<double> quotas() const;
+  // How many it would be current for if buckets could be split. Servers of other sites keep what
+  // they have while they can serve, or get their entry of `lent`.
+  [[nodiscard]] std::vector<double> quotas() const { return quotas(counts()); }
+  [[nodiscard]] std::vector<double> quotas(const std::vector<std::int64_t>& lent) const;
+  // In the order of the sites' names.
+  [[nodiscard]] std::vector<Loan> loans() const;
+  [[nodiscard]] const std::string& site_of(const Server& server) const {
+    return server.is_home() ? home : server.site;
+  }
 
   bool operator==(const Table&) const = default;
 };
@@ -106,6 +150,8 @@ struct Clock {
   }
 };
 
+// Throws an Error at `where` unless `name` could be a site's.
+void check_site_name(std::string_view name, const Location& where);
 // Throws an Error at `where` unless `server` could join `others`.
 void check_new_server(const std::vector<Server>& others, const Server& server,
                       const Location& where);

@@ -8,7 +8,8 @@
 
 namespace edgeutils::bucketctl {
 
-inline constexpr int kTableFormat = 1;
+// The newest. A table without sites is written in format 1, which every release reads.
+inline constexpr int kTableFormat = 2;
 
 // Throws an Error at the offending value unless the result keeps Table's invariants.
 Table table_from_json(const document::Value& root, const std::string& file);

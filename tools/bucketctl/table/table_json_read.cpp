@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 
 #include "common/base/text.h"
 #include "common/document/stream.h"
@@ -17,7 +16,7 @@ using document::Value;
 constexpr std::uint64_t kMaxGeneration = std::uint64_t{1} << 53U;  // What jq keeps exact.
 constexpr double kMaxTrim = 1e18;
 
-Value other_fields(const Value& object, std::initializer_list<std::string_view> known) {
+Value other_fields(const Value& object, const std::vector<std::string_view>& known) {
   Value others;
   for (const document::Member& member : object.members()) {
     if (std::find(known.begin(), known.end(), member.name()) == known.end()) others.append(member);
@@ -40,14 +39,20 @@ class TableReader {
     const double seconds =
         number(field(root, "drain_seconds", Type::number), 0, to_seconds(kMaxDrainTime));
     table_.drain_time = std::chrono::milliseconds(std::llround(seconds * 1000));
+    if (const Value* format = root.find("format"); format != nullptr && format->as_number() > 1) {
+      table_.home = site(field(root, "home", Type::string));
+    }
     for (const Value& server : field(root, "servers", Type::array).items()) read_server(server);
     read_buckets(root);
-    if (root.find("steps") != nullptr) {
-      for (const Value& step : field(root, "steps", Type::array).items()) read_step(step);
+    table_.steps = read_steps(root, "servers");
+    std::vector<std::string_view> known{"format",  "id",      "generation",   "updated",  "key",
+                                        "servers", "buckets", "current",      "previous", "changed",
+                                        "times",   "steps",   "drain_seconds"};
+    if (!table_.home.empty()) {
+      if (root.find("lending") != nullptr) read_lending(field(root, "lending", Type::object));
+      known.insert(known.end(), {"home", "lending"});
     }
-    table_.unknown_fields = other_fields(
-        root, {"format", "id", "generation", "updated", "key", "drain_seconds", "servers",
-               "buckets", "current", "previous", "changed", "times", "steps"});
+    table_.unknown_fields = other_fields(root, known);
     return std::move(table_);
   }
 
@@ -108,6 +113,11 @@ class TableReader {
     fail(value, R"("state" must be "active", "draining" or "failed")");
   }
 
+  [[nodiscard]] std::string site(const Value& value) const {
+    check_site_name(value.text(), where(value));
+    return std::string(value.text());
+  }
+
   void read_server(const Value& value) {
     const Value& spelt = field(value, "address", Type::string);
     const auto address = to_address(spelt.text());
@@ -116,7 +126,18 @@ class TableReader {
     server.weight = number(field(value, "weight", Type::number), 0, kMaxWeight);
     if (const Value* trim = value.find("trim")) server.trim = number(*trim, 1 / kMaxTrim, kMaxTrim);
     server.state = state(field(value, "state", Type::string));
-    server.unknown_fields = other_fields(value, {"name", "address", "weight", "trim", "state"});
+    if (const Value* recovery = value.find("recovery")) {
+      // A release that knows no health checks keeps this field when it changes the state.
+      const double share = number(*recovery, 0, 1);
+      if (server.state == (share == 0 ? State::failed : State::active)) server.recovery = share;
+    }
+    std::vector<std::string_view> known{"name", "address", "weight", "trim", "state", "recovery"};
+    if (!table_.home.empty()) {
+      server.site = site(field(value, "site", Type::string));
+      if (server.site == table_.home) server.site.clear();
+      known.emplace_back("site");
+    }
+    server.unknown_fields = other_fields(value, known);
     check_new_server(table_.servers, server, where(value));
     table_.servers.push_back(std::move(server));
   }
@@ -165,17 +186,38 @@ class TableReader {
     return bucket;
   }
 
-  void read_step(const Value& value) {
+  [[nodiscard]] Step read_step(const Value& value, std::string_view members) const {
     Step step{time(field(value, "time", Type::string)), {}};
     const auto most = static_cast<double>(kMaxBuckets);
-    for (const document::Member& member : field(value, "servers", Type::object).members()) {
+    for (const document::Member& member : field(value, members, Type::object).members()) {
       const auto items = member.value.items();
       if (items.size() != 3) fail(member.value, "expected [BUCKETS, LOAD, MOVED]");
       step.servers[std::string(member.name())] = {std::llround(number(items[0], 0, most)),
                                                   number(items[1], 0, HUGE_VAL),
                                                   std::llround(number(items[2], -most, most))};
     }
-    table_.steps.push_back(std::move(step));
+    return step;
+  }
+
+  [[nodiscard]] std::vector<Step> read_steps(const Value& parent, std::string_view members) const {
+    std::vector<Step> steps;
+    if (parent.find("steps") == nullptr) return steps;
+    for (const Value& step : field(parent, "steps", Type::array).items()) {
+      steps.push_back(read_step(step, members));
+    }
+    return steps;
+  }
+
+  void read_lending(const Value& value) {
+    Lending& lending = table_.lending;
+    for (const document::Member& loan : field(value, "expires", Type::object).members()) {
+      lending.expires[std::string(loan.name())] = time(loan.value);
+    }
+    lending.steps = read_steps(value, "sites");
+    if (const Value* halt = value.find("halt")) {
+      lending.halt = {time(field(*halt, "time", Type::string)),
+                      std::string(field(*halt, "cause", Type::string).text())};
+    }
   }
 
   const std::string& file_;

@@ -21,13 +21,15 @@ void write_unknown(JsonWriter& json, const document::Value& fields) {
   }
 }
 
-void write_servers(JsonWriter& json, const std::vector<Server>& servers) {
+void write_servers(JsonWriter& json, const Table& table) {
   json.key("servers").begin_array();
-  for (const Server& server : servers) {
+  for (const Server& server : table.servers) {
     json.begin_object().member("name", server.name).member("address", to_string(server.address));
     json.key("weight").raw(fmt::format("{}", server.weight));
     if (server.trim != 1) json.key("trim").raw(fmt::format("{}", server.trim));
     json.member("state", state_name(server.state));
+    if (server.recovery) json.member("recovery", *server.recovery);
+    if (!table.home.empty()) json.member("site", table.site_of(server));
     write_unknown(json, server.unknown_fields);
     json.end_object();
   }
@@ -75,10 +77,10 @@ void write_buckets(JsonWriter& json, const std::vector<Bucket>& buckets) {
   json.end_array();
 }
 
-void write_steps(JsonWriter& json, const std::vector<Step>& steps) {
+void write_steps(JsonWriter& json, const std::vector<Step>& steps, std::string_view members) {
   json.key("steps").begin_array();
   for (const Step& step : steps) {
-    json.begin_object().member("time", stored_time(step.time)).key("servers").begin_object();
+    json.begin_object().member("time", stored_time(step.time)).key(members).begin_object();
     for (const auto& [name, seen] : step.servers) {
       json.key(name).raw(fmt::format("[{},{},{}]", seen.buckets, seen.load, seen.moved));
     }
@@ -87,19 +89,35 @@ void write_steps(JsonWriter& json, const std::vector<Step>& steps) {
   json.end_array();
 }
 
+void write_lending(JsonWriter& json, const Lending& lending) {
+  json.key("lending").begin_object().key("expires").begin_object();
+  for (const auto& [site, time] : lending.expires) json.member(site, stored_time(time));
+  json.end_object();
+  write_steps(json, lending.steps, "sites");
+  if (lending.halt) {
+    json.key("halt").begin_object().member("time", stored_time(lending.halt->time));
+    json.member("cause", lending.halt->cause).end_object();
+  }
+  json.end_object();
+}
+
 }  // namespace
 
 std::string table_to_json(const Table& table) {
   JsonWriter json;
-  json.begin_object().member("format", kTableFormat).member("id", table.id);
+  json.begin_object()
+      .member("format", table.home.empty() ? 1 : kTableFormat)
+      .member("id", table.id);
   json.member("generation", table.generation).member("updated", stored_time(table.updated));
   json.member("key", fmt::format("{:016x}{:016x}", __builtin_bswap64(table.key[0]),
                                  __builtin_bswap64(table.key[1])));
   json.key("drain_seconds").raw(fmt::format("{}", to_seconds(table.drain_time)));
+  if (!table.home.empty()) json.member("home", table.home);
   write_unknown(json, table.unknown_fields);
-  write_servers(json, table.servers);
+  write_servers(json, table);
   write_buckets(json, table.buckets);
-  if (!table.steps.empty()) write_steps(json, table.steps);
+  if (!table.steps.empty()) write_steps(json, table.steps, "servers");
+  if (table.lending != Lending{}) write_lending(json, table.lending);
   return json.end_object().text();
 }
 

@@ -4,7 +4,7 @@
 #include "common/http/log_reader.h"
 #include "tests/unit/tools/bucketctl/fleets.h"
 #include "tools/bucketctl/caches/key_template.h"
-#include "tools/bucketctl/caches/tier.h"
+#include "tools/bucketctl/caches/latency.h"
 #include "tools/bucketctl/caches/upstream.h"
 
 namespace edgeutils::bucketctl {

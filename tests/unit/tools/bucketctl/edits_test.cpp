@@ -162,7 +162,17 @@ TEST_CASE("the forwarder takes only a table's rightful successor") {
       {"an old file", second, first, 0, "generation 1 is older than the loaded generation 2"},
       {"a fork", second, edited(first, 0, draining("s2")), 0,
        "already loaded, with other contents"},
-      {"a skipped generation", first, settled, 300, "would break up to 25.0% of connections"},
+      {"a missed generation whose drain time has passed", first, settled, 300, "no error"},
+      {"one whose time has not", first, settled, 299,
+       "would break up to 25.0% of connections; it will be safe at 2025-01-01T00:05:00Z"},
+      {"missed long ago, on a table that has just changed again", first,
+       edited(settled, 900, draining("s2")), 900, "no error"},
+      {"an old miss does not excuse a new cut", first,
+       edited(edited(settled, 900, draining("s2")), 900,
+              [](Table& t, const Clock& c) {
+                settle(t, {c.now, {}});
+              }),
+       900, "it will be safe at 2025-01-01T00:20:00Z"},
       {"a forced edit", second, edited(second, 1, draining("s2")), 1,
        "it will be safe at 2025-01-01T00:05:00Z"},
   };

@@ -28,15 +28,15 @@ bool can_load_programs() {
 // One server's forwarder.
 class Node {
  public:
-  Node(const Table& table, const char* self)
-      : forwarder_(build_forwarder(table, {self, vips()}, 1540, slots_, nullptr)) {}
+  Node(const Table& table, const char* self, int more_vips = 0)
+      : forwarder_(build_forwarder(table, {self, vips(more_vips)}, 1540, slots_, nullptr)) {}
 
   // Leaves the resulting frame in `frame`.
   Outcome run(ByteVector& frame) {
-    const std::vector<std::uint64_t> before = forwarder_.tallies.counters.sum_per_cpu(0);
+    const std::vector<std::uint64_t> before = forwarder_.counters.outcomes.sum_per_cpu(0);
     const std::uint32_t action =
         xdp::test_run(forwarder_.program, ByteVector(frame), 1, &frame).action;
-    const std::vector<std::uint64_t> after = forwarder_.tallies.counters.sum_per_cpu(0);
+    const std::vector<std::uint64_t> after = forwarder_.counters.outcomes.sum_per_cpu(0);
     const auto counted =
         std::mismatch(before.begin(), before.end(), after.begin()).first - before.begin();
     REQUIRE(counted < kOutcomeCount);
@@ -49,10 +49,20 @@ class Node {
     return run(frame);
   }
 
+  [[nodiscard]] std::vector<std::uint64_t> destinations(std::size_t servers) const {
+    std::vector<std::uint64_t> counts = forwarder_.counters.destinations->sum_per_cpu(0);
+    counts.resize(servers);
+    return counts;
+  }
+
  private:
-  static std::vector<Endpoint> vips() {
-    return {parse_vip("203.0.113.7:443", {}), parse_vip("2001:db8::1", {}),
-            parse_vip("127.0.0.1", {})};
+  static std::vector<Endpoint> vips(int more) {
+    std::vector<Endpoint> all;
+    for (int i = 0; i < more; ++i)
+      all.push_back(parse_vip(fmt::format("2001:db8::{}:1", i + 1), {}));
+    for (const char* vip : {"203.0.113.7:443", "2001:db8::1", "127.0.0.1"})
+      all.push_back(parse_vip(vip, {}));
+    return all;
   }
 
   static std::uint32_t action_of(Outcome outcome) {
@@ -148,7 +158,8 @@ TEST_CASE("the kernel sends each flow and its ICMP where lookup says, and unwrap
       if (tunnel_v6) server.address = address("fd00::" + server.name.substr(1));
     }
     Node sender(table, "s1");
-    Node receiver(table, "s2");
+    Node receiver(table, "s2", kMaxVips - 3);
+    std::vector<std::uint64_t> sent(table.servers.size());
     std::mt19937_64 random(1);
     for (int i = 0; i < 300; ++i) {
       const PacketSpec spec = random_tcp(random);
@@ -157,11 +168,13 @@ TEST_CASE("the kernel sends each flow and its ICMP where lookup says, and unwrap
       const ByteVector original = build_frame(i % 3 == 0 ? too_big_for(spec) : spec);
       ByteVector frame = original;
       REQUIRE(sender.run(frame) == (server == 0 ? kOutcomeLocal : kOutcomeForwarded));
+      ++sent[server];
       if (server == 0) continue;
       REQUIRE((outer_destination(frame) == table.servers[server].address));
       REQUIRE(receiver.run(frame) == kOutcomeUnwrapped);
       REQUIRE(std::equal(frame.begin() + 12, frame.end(), original.begin() + 12, original.end()));
     }
+    CHECK(sender.destinations(sent.size()) == sent);
   }
 }
 
@@ -204,6 +217,8 @@ TEST_CASE("TCP stays where its socket is, and goes back to the current server wi
   client.connect_to(server);
   CHECK(current.run(first_hop) == kOutcomeUnwrapped);
   CHECK(previous.run(second_hop) == kOutcomeKept);
+  CHECK(current.destinations(3) == std::vector<std::uint64_t>{0, 1, 2});
+  CHECK(previous.destinations(3) == std::vector<std::uint64_t>{0, 1, 0});
 }
 
 TEST_CASE("a connected UDP socket keeps its flow, and new flows end at the second hop") {
@@ -283,7 +298,7 @@ TEST_CASE("other traffic passes, and fragments keep together") {
 
 TEST_CASE("the verifier takes the largest table with the most VIPs") {
   if (!can_load_programs()) return;
-  Setup setup{"s1", {}};
+  HostSetup setup{"s1", {}};
   for (int i = 0; i < kMaxVips; ++i) {
     setup.vips.push_back(parse_vip(
         fmt::format(fmt::runtime(i % 2 == 0 ? "192.0.2.{}:80" : "[fd00::{}]:80"), i), {}));

@@ -5,7 +5,7 @@
 
 #include "common/document/parse.h"
 #include "tests/unit/tools/bucketctl/fleets.h"
-#include "tools/bucketctl/conductor/balance.h"
+#include "tools/bucketctl/balance/balance.h"
 #include "tools/bucketctl/table/impact.h"
 #include "tools/bucketctl/table/succession.h"
 #include "tools/bucketctl/table/table_json.h"

@@ -5,8 +5,8 @@
 #include "common/io/input.h"
 #include "tests/support/packets/capture.h"
 #include "tests/unit/tools/bucketctl/fleets.h"
+#include "tools/bucketctl/balance/readings.h"
 #include "tools/bucketctl/caches/upstream.h"
-#include "tools/bucketctl/conductor/readings.h"
 #include "tools/bucketctl/table/flow_reader.h"
 #include "tools/bucketctl/table/impact.h"
 #include "tools/bucketctl/table/inventory.h"
@@ -51,6 +51,17 @@ TEST_CASE("a table of format 1 opens, and is written back as it was") {
   CHECK(table.servers[2].state == State::draining);
   CHECK(table.steps.size() == 1);
   CHECK(table_to_json(table) + "\n" == stored_table());
+}
+
+TEST_CASE("a table of format 2 opens, and is written back as it was") {
+  const std::string stored = read_text(testing::fixture_path("bucketctl/table-v2.json"));
+  const Table table = parse_table(stored);
+  CHECK(table.home == "ams");
+  REQUIRE(table.loans().size() == 1);
+  CHECK(table.loans()[0].site == "fra");
+  CHECK(table.lending.halt);
+  CHECK(table.servers[2].recovery == 0);
+  CHECK(table_to_json(table) + "\n" == stored);
 }
 
 TEST_CASE("the hash is the one that bucketctl-table(5) gives") {
@@ -137,6 +148,53 @@ TEST_CASE("an inventory may be written as arguments are, or as columns") {
         "i:1: error: 'a.example' is not an IP address");
 }
 
+TEST_CASE("an inventory's columns go by their titles, or the file is refused") {
+  struct Row {
+    std::string why, text, servers;
+  };
+  const std::vector<Row> rows{
+      {"a port is no weight", "hostname,ip,port\ns1,10.0.0.1,80", "s1 1;"},
+      {"a unit in a title", "Name,IP Address,Weight (%)\ns1,10.0.0.1,90", "s1 90;"},
+      {"titles above the header", "Edge servers\nAs of 2025\n\nweight;ip;name\n2;10.0.0.1;s1",
+       "s1 2;"},
+      {"a title and no header", "Our edge\ns1,10.0.0.1,3", "s1 3;"},
+      {"two files joined", "name,ip\ns1,10.0.0.1\nname,ip\ns2,10.0.0.2", "s1 1;s2 1;"},
+      {"unknown titles that leave no doubt", "Rechner,Adresse\ns1,10.0.0.1", "s1 1;"},
+      {"unknown titles that do", "Rechner,Adresse,Tor\ns1,10.0.0.1,80",
+       "i:1: error: the header has no column 'name'"},
+      {"a faulty first row is no title", "s1,web.example\ns2,10.0.0.2",
+       "i:1: error: 'web.example' is not an IP address"},
+      {"a cut last row", "name,weight,ip\ns1,1,10.0.0.1\ns2,1",
+       "i:3: error: the header has 3 columns and this row has 2"},
+  };
+  for (const Row& row : rows) {
+    std::string result;
+    const std::string error = testing::error_from([&] {
+      std::vector<Server> servers;
+      add_inventory(servers, row.text, "i");
+      for (const Server& server : servers)
+        result += fmt::format("{} {};", server.name, server.weight);
+    });
+    CHECK_MESSAGE((result.empty() ? error : result) == row.servers, row.why);
+  }
+}
+
+TEST_CASE("a ring's list may have a header") {
+  const auto listed = [](const std::string& text) {
+    std::string result;
+    for (const RingServer& server : read_upstream(text, "r", "").servers) {
+      result += fmt::format("{} {}{};", server.address, server.weight, server.down ? " down" : "");
+    }
+    return result;
+  };
+  CHECK(listed("server,weight\na:80,1\nb:80,3") == "a:80 1;b:80 3;");
+  CHECK(listed("Port;Status;Host\n80;up;a\n81;DOWN;b") == "a:80 1;b:81 1 down;");
+  CHECK(listed("address\na\nb") == "a 1;b 1;");
+  CHECK(listed("server a\nserver b down\nc 2") == "a 1;b 1 down;c 2;");
+  CHECK(testing::error_from([&] { listed("10.0.0.1,80,2"); }) ==
+        "r:1: error: '10.0.0.1' has two weights");
+}
+
 TEST_CASE("loads are read from each format, and doubtful ones are left out") {
   struct Row {
     std::string why, text, loads;
@@ -159,6 +217,9 @@ TEST_CASE("loads are read from each format, and doubtful ones are left out") {
       {"stale", "l{server=\"s1\"} 1 1735689000000\nl{server=\"s2\"} 1 1735689590000", "-;1;"},
       {"from the future", "s1 1 2025-01-02T00:00:00Z\ns2 -1", "-;-;"},
       {"the newest of a log", "s1 1 1735689599\ns1 2 1735689590\ns2 +Inf", "1;-;"},
+      {"a wild time in a log", "s1 1 1735689599\ns1 9 2735689600\ns2 2", "1;2;"},
+      {"a title that could be either column", "server,rack,busy\ns1,4,0.5",
+       "m:1: error: the header has no column 'load'"},
       {"one a core", "c{host=\"s1\",cpu=\"0\"} 1\nc{host=\"s1\",cpu=\"1\"} 1",
        "m:2: error: s1 has a second reading; the first is on line 1"},
       {"a decimal comma", "s1;0,55", "m:1: error: '0,55' is ambiguous"},
@@ -176,6 +237,8 @@ TEST_CASE("loads are read from each format, and doubtful ones are left out") {
 TEST_CASE("flows are read from lines and from ss") {
   CHECK(flows_from("1.1.1.1:9 2.2.2.2:80\nUDP [::1]:9 -> [::2]:53 # dns\n1.1.1.1,8,2.2.2.2,80\n") ==
         "1.1.1.1:9>2.2.2.2:80;u[::1]:9>[::2]:53;1.1.1.1:8>2.2.2.2:80;");
+  CHECK(flows_from("dst,dport,proto,src,sport\n2.2.2.2,53,udp,1.1.1.1,9\n") ==
+        "u1.1.1.1:9>2.2.2.2:53;");
   const std::string ss =
       "State  Recv-Q Send-Q Local Address:Port Peer Address:Port Process\n"
       "LISTEN 0 128 0.0.0.0:80 0.0.0.0:*\n"

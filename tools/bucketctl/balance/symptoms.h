@@ -5,12 +5,19 @@
 #include <string>
 #include <string_view>
 
-#include "tools/bucketctl/conductor/fleet.h"
+#include "tools/bucketctl/balance/fleet.h"
 
 namespace edgeutils::bucketctl {
 
 inline constexpr std::string_view kFollowGuard = "load-follows";
 inline constexpr std::string_view kSheddingGuard = "shedding";
+
+// Giving up a fifth of its buckets should lower a load by more than noise can hide. A load that
+// fell by less than a quarter of that did not respond.
+inline constexpr double kShedMuch = 0.8;
+inline constexpr double kNoResponse = 0.25;
+// A load may take this many steps to show what new buckets do to it.
+inline constexpr std::size_t kLeapSteps = 3;
 
 struct Symptom {
   std::string cause;

@@ -1,4 +1,4 @@
-// Choosing, for each origin, the cache sites that are nearest to it.
+// Latency samples, and the sites that they show to be nearest to an origin or to another site.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "common/io/line_reader.h"
 #include "common/time/timestamp.h"
 
 namespace edgeutils::bucketctl {
@@ -15,15 +14,17 @@ namespace edgeutils::bucketctl {
 struct Probe {
   Timestamp time;
   double milliseconds;  // Infinite for a probe that got no answer.
+
+  bool operator<(const Probe& other) const { return time < other.time; }
 };
 
 using SiteProbes = std::map<std::string, std::vector<Probe>, std::less<>>;  // Oldest first.
 using OriginProbes = std::map<std::string, SiteProbes, std::less<>>;
 
-// Adds lines of `time site origin latency`. sort_probes() must follow the last call.
-void read_probes(LineReader& lines, OriginProbes& probes);
-// Returns the time of the newest probe.
-Timestamp sort_probes(OriginProbes& probes);
+// Lines of TIME SITE ORIGIN LATENCY.
+OriginProbes read_probes(const std::vector<std::string>& paths);
+// Warns of one or two samples that are more than `window` after all others, and leaves them out.
+Timestamp newest_credible_time(const OriginProbes& probes, Duration window);
 
 struct TierSettings {
   Duration window = std::chrono::hours(24);
@@ -41,6 +42,12 @@ struct Tiers {
   std::optional<SiteScore> primary;
   std::optional<SiteScore> secondary;
 };
+
+// The sites that got answers in the window that ends at `now`, nearest first.
+std::vector<SiteScore> rank_sites(const SiteProbes& sites, Timestamp now,
+                                  const TierSettings& settings);
+// The same for the samples that have `home` at either end.
+std::vector<std::string> nearest_sites(const OriginProbes& probes, const std::string& home);
 
 // The choice at `now`, in which the sites of `held` keep their places on a near tie.
 Tiers choose_tiers(const SiteProbes& sites, Timestamp now, const Tiers& held,

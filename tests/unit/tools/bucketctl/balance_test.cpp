@@ -5,8 +5,8 @@
 #include <set>
 
 #include "tests/unit/tools/bucketctl/fleets.h"
-#include "tools/bucketctl/conductor/balance.h"
-#include "tools/bucketctl/conductor/symptoms.h"
+#include "tools/bucketctl/balance/balance.h"
+#include "tools/bucketctl/balance/symptoms.h"
 #include "tools/bucketctl/table/impact.h"
 
 namespace edgeutils::bucketctl {
@@ -77,7 +77,7 @@ TEST_CASE("servers of unequal speed come within 5% in 20 steps and then rest") {
   }
 }
 
-TEST_CASE("noise, lag and a rise in all traffic do not stop the conductor") {
+TEST_CASE("noise, lag and a rise in all traffic do not stop balancing") {
   const std::vector<double> speeds{0.6, 0.8, 1, 1, 1, 1.2, 1.5, 1.8};
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     std::mt19937_64 random(seed);
@@ -120,7 +120,7 @@ TEST_CASE("poison is stopped before a third server is lost") {
   }
 }
 
-TEST_CASE("a server that stays idle whatever it is given stops the conductor") {
+TEST_CASE("a server that stays idle whatever it is given stops balancing") {
   Table table = equal_table(8);
   const auto read = [&](int) {
     Loads loads = loads_at_speeds(table, std::vector<double>(8, 1));
@@ -133,7 +133,7 @@ TEST_CASE("a server that stays idle whatever it is given stops the conductor") {
   CHECK(table.steps.size() == 1);
 }
 
-TEST_CASE("the conductor stops when most of the fleet is shedding") {
+TEST_CASE("balancing stops when most of the fleet is shedding") {
   Table table = equal_table(10);
   Loads loads{95, 95, 95, 95, 95, 95, 20, 20, 20, 20};
   CHECK(mentions(run_steps(table, 1, [&](int) { return loads; }), "shedding: 6 of 10 servers"));
@@ -154,7 +154,7 @@ TEST_CASE("a server without a reading neither gains nor loses") {
   CHECK(balance(table, {90, std::nullopt, std::nullopt, std::nullopt}, kUsual, {}, {}).moved == 0);
 }
 
-TEST_CASE("later edits keep the conductor's corrections") {
+TEST_CASE("later edits keep the corrections") {
   const std::vector<double> speeds{1, 1, 2};
   Table table = equal_table(3);
   run_steps(table, 20, [&](int) { return loads_at_speeds(table, speeds); });

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/bucketctl/conductor/fleet.h"
-#include "tools/bucketctl/conductor/metrics.h"
+#include "tools/bucketctl/balance/fleet.h"
+#include "tools/bucketctl/balance/metrics.h"
 
 namespace edgeutils::bucketctl {
 

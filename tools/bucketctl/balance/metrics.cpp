@@ -1,4 +1,4 @@
-#include "tools/bucketctl/conductor/metrics.h"
+#include "tools/bucketctl/balance/metrics.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/document/parse.h"
-#include "tools/bucketctl/fields.h"
+#include "tools/bucketctl/rows.h"
 
 namespace edgeutils::bucketctl {
 namespace {
@@ -87,41 +87,56 @@ std::string_view read_labels(std::string_view text, Sample& sample) {
               R"(write name{label="value"} 0.5)");
 }
 
-Sample sample_of_line(std::string_view line, std::vector<std::string_view> fields,
-                      const Location& where) {
-  Sample sample;
-  sample.where = where;
-  if (const std::size_t brace = line.find('{'); brace < line.find('#')) {
-    sample.name = trim(line.substr(0, brace));
-    line = read_labels(line.substr(brace + 1), sample);
-    fields = split_fields(line);
-  } else {
-    sample.name = fields.front().substr(0, fields.front().find_last_not_of(':') + 1);
-    fields.erase(fields.begin());
+// `values` is what follows the name: a value, and perhaps a time.
+void read_value_and_time(Sample& sample, const std::vector<std::string_view>& values,
+                         std::string_view text) {
+  if (values.empty() || values.size() > 2) {
+    throw Error(sample.where, "expected a name and a value", kMetricsHint);
   }
-  if (fields.empty() || fields.size() > 2) {
-    throw Error(where, "expected a name and a value", kMetricsHint);
-  }
-  sample.value = parse_reading(fields[0], where);
-  if (fields.size() == 1) return sample;
-  if (fields[1].size() < 9 && line.find(',') != std::string_view::npos) {
-    throw Error(where,
-                fmt::format("'{},{}' is ambiguous", printable(fields[0]), printable(fields[1])),
+  sample.value = parse_reading(values[0], sample.where);
+  if (values.size() == 1 || values[1].empty()) return;
+  if (values[1].size() < 9 && text.find(',') != std::string_view::npos) {
+    throw Error(sample.where,
+                fmt::format("'{},{}' is ambiguous", printable(values[0]), printable(values[1])),
                 "write numbers with a decimal point and without separators");
   }
-  sample.time = parse_timestamp(fields[1], where);
+  sample.time = parse_timestamp(values[1], sample.where);
+}
+
+Sample sample_with_labels(std::string_view line, const Location& where) {
+  const std::size_t brace = line.find('{');
+  Sample sample;
+  sample.where = where;
+  sample.name = trim(line.substr(0, brace));
+  const std::string_view rest = read_labels(line.substr(brace + 1), sample);
+  read_value_and_time(sample, split_fields(rest), rest);
+  return sample;
+}
+
+Sample sample_of_row(const Row& row) {
+  Sample sample;
+  sample.where = row.where;
+  sample.name = row.fields[0].substr(0, row.fields[0].find_last_not_of(':') + 1);
+  read_value_and_time(sample, {row.fields.begin() + 1, row.fields.end()}, row.text);
   return sample;
 }
 
 std::vector<Sample> samples_of_lines(std::string_view text, const std::string& file) {
   std::vector<Sample> samples;
-  Rows rows({"server name host instance node", "load value cpu", "time timestamp"}, 2);
+  const Rows::Layout layout{{{"server", "name", "host", "hostname", "instance", "node"},
+                             {"load", "value", "cpu"},
+                             {"time", "timestamp"}},
+                            2,
+                            "="};
+  Rows rows(file, layout, [&](const Row& row) { samples.push_back(sample_of_row(row)); });
   Location where(file);
   for (const std::string_view line : split_lines(text)) {
     ++where.line;
-    const auto fields = rows.read(line, where, "=");
-    if (!fields.empty()) samples.push_back(sample_of_line(line, fields, where));
+    const bool has_labels = line.find('{') < line.find('#');
+    if (has_labels) samples.push_back(sample_with_labels(line, where));
+    rows.read(has_labels ? "" : line);
   }
+  rows.finish();
   return samples;
 }
 

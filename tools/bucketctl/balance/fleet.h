@@ -1,4 +1,4 @@
-// The servers that take part in one step of the conductor.
+// The servers that take part in one step of `balance`.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +29,8 @@ struct Trend {
   [[nodiscard]] double response() const { return (load - 1) / (buckets - 1); }
 };
 
-// Active servers that have a weight and a reading. The table must outlive the fleet.
+// The active servers of the home site that have a weight and a reading, and are not recovering.
+// The table must outlive the fleet.
 class Fleet {
  public:
   Fleet(const Table& table, const Loads& loads);

@@ -1,4 +1,4 @@
-#include "tools/bucketctl/conductor/readings.h"
+#include "tools/bucketctl/balance/readings.h"
 
 #include <fmt/core.h>
 
@@ -11,9 +11,9 @@
 namespace edgeutils::bucketctl {
 namespace {
 
-class Directory {
+class ServerNames {
  public:
-  explicit Directory(const Table& table) {
+  explicit ServerNames(const Table& table) {
     for (std::size_t i = 0; i < table.servers.size(); ++i) {
       known_[table.servers[i].name] = static_cast<ServerIndex>(i);
       known_.emplace(to_lower(table.servers[i].name), static_cast<ServerIndex>(i));
@@ -72,16 +72,20 @@ void check_same_series(const Sample& kept, const Sample& again, const std::strin
 
 std::vector<const Sample*> newest_samples(const Table& table, const std::vector<Sample>& samples,
                                           const ReadingRules& rules) {
-  const Directory directory(table);
+  const ServerNames names(table);
   std::vector<const Sample*> newest(table.servers.size());
+  // A reading that is dated in the future must not hide the real ones.
+  const auto rank = [&](const Sample& sample) {
+    return std::pair(sample.time <= rules.now + rules.max_age, sample.time);
+  };
   bool any = false;
   for (const Sample& sample : samples) {
     if (!rules.metric.empty() && sample.name != rules.metric) continue;
-    const auto index = directory.owner(sample, rules.label);
+    const auto index = names.owner(sample, rules.label);
     if (!index) continue;
     const Sample*& kept = newest[*index];
     if (kept != nullptr) check_same_series(*kept, sample, table.servers[*index].name);
-    if (kept == nullptr || sample.time > kept->time) kept = &sample;
+    if (kept == nullptr || rank(sample) > rank(*kept)) kept = &sample;
     any = true;
   }
   if (!any) {
@@ -111,7 +115,7 @@ Readings match_readings(const Table& table, const std::vector<Sample>& samples,
     const std::string fault = fault_of(newest[i], rules);
     if (fault.empty()) {
       readings.loads[i] = newest[i]->value;
-    } else if (table.servers[i].pull() > 0) {
+    } else if (table.servers[i].can_serve()) {
       readings.ignored.push_back(fmt::format("{} ({})", table.servers[i].name, fault));
     }
   }

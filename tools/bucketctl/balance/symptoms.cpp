@@ -1,4 +1,4 @@
-#include "tools/bucketctl/conductor/symptoms.h"
+#include "tools/bucketctl/balance/symptoms.h"
 
 #include <fmt/core.h>
 
@@ -9,17 +9,13 @@
 namespace edgeutils::bucketctl {
 namespace {
 
-// The changes in buckets are large enough that a few percent of noise cannot hide the response.
-constexpr double kShedMuch = 0.8;
 constexpr double kShedSome = 0.95;
 constexpr double kGainedMuch = 1.5;
-constexpr double kNoResponse = 0.25;
 constexpr double kNoResponseToGain = 0.1;  // An idle server's load is mostly not traffic.
 constexpr double kClearResponse = 0.5;
 
 constexpr double kLeap = 1.25;  // Load over what the new buckets explain.
 constexpr double kLeapAboveMedian = 1.15;
-constexpr std::size_t kLeapSteps = 3;
 constexpr double kFarAboveMean = 0.3;
 constexpr double kSuspectAboveMedian = 1.25;
 

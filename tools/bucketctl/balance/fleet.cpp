@@ -1,4 +1,4 @@
-#include "tools/bucketctl/conductor/fleet.h"
+#include "tools/bucketctl/balance/fleet.h"
 
 #include <algorithm>
 #include <limits>
@@ -25,7 +25,8 @@ Fleet::Fleet(const Table& table, const Loads& loads) : table_(&table) {
   const std::vector<std::int64_t> counts = table.counts();
   std::vector<double> values;
   for (std::size_t i = 0; i < loads.size(); ++i) {
-    if (!loads[i] || table.servers[i].pull() <= 0) continue;
+    if (!loads[i] || table.servers[i].effective_weight() <= 0 || table.servers[i].recovery)
+      continue;
     members_.push_back({static_cast<ServerIndex>(i), counts[i], *loads[i]});
     values.push_back(*loads[i]);
   }
