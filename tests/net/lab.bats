@@ -16,10 +16,14 @@ left_nothing() {
 
 @test "the lab fails requests only on the canary" {
   run -0 "$ROOT/examples/lab"
+  contains "$output" "has regained its share in steps"
+  [[ $output =~ \ 0\ of\ [0-9]+\ long\ connections\ broke,\ to\ s1\ s3 ]]
   contains "$output" "all three drop it"
   contains "$output" "no connection breaks"
   contains "$output" "the rollout went back"
   contains "$output" "off on all four servers"
+  contains "$output" "has taken them all back"
+  contains "$output" " 0 of 60 long connections broke, to s1 s2 s4 s5"
   contains "${lines[-1]}" ", 0 failed outside it"
   left_nothing
 }
