@@ -1,8 +1,7 @@
-#include "common/io/line_reader.h"
 #include "tests/fuzz/targets/target.h"
-#include "tools/bucketctl/caches/tier.h"
+#include "tools/bucketctl/balance/metrics.h"
+#include "tools/bucketctl/caches/latency.h"
 #include "tools/bucketctl/caches/upstream.h"
-#include "tools/bucketctl/conductor/metrics.h"
 #include "tools/bucketctl/table/flow_reader.h"
 #include "tools/bucketctl/table/inventory.h"
 #include "tools/pipesafe/lint/formats.h"
@@ -37,12 +36,7 @@ const Registered kScript("script", [](std::string_view text) {
 // What bucketctl is told of servers: probes, flows, metrics and inventories.
 const Registered kServers("servers", [](std::string_view text) {
   const MemoryFile file(text);
-  accepts([&] {
-    Input input(file.path());
-    LineReader lines(input);
-    bucketctl::OriginProbes probes;
-    bucketctl::read_probes(lines, probes);
-  });
+  accepts([&] { bucketctl::nearest_sites(bucketctl::read_probes({file.path()}), "ams"); });
   accepts([&] { bucketctl::read_flows(file.path(), {}); });
   accepts([&] { bucketctl::parse_samples(text, "f"); });
   std::vector<bucketctl::Server> servers;
