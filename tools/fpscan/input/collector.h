@@ -8,8 +8,8 @@
 #include "common/packet/frame.h"
 #include "tools/fpscan/input/input_options.h"
 #include "tools/fpscan/input/netflow.h"
+#include "tools/fpscan/input/record.h"
 #include "tools/fpscan/input/sflow.h"
-#include "tools/fpscan/record.h"
 
 namespace edgeutils::fpscan {
 

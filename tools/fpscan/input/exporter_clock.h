@@ -7,7 +7,7 @@
 
 #include "common/base/units.h"
 #include "tools/fpscan/input/flow_template.h"
-#include "tools/fpscan/record.h"
+#include "tools/fpscan/input/record.h"
 
 namespace edgeutils::fpscan {
 

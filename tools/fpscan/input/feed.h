@@ -10,7 +10,7 @@
 #include "common/io/input.h"
 #include "tools/fpscan/input/collector.h"
 #include "tools/fpscan/input/input_options.h"
-#include "tools/fpscan/record.h"
+#include "tools/fpscan/input/record.h"
 
 namespace edgeutils::fpscan {
 

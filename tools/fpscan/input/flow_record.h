@@ -6,7 +6,7 @@
 #include "common/packet/frame.h"
 #include "tools/fpscan/input/double_count.h"
 #include "tools/fpscan/input/flow_template.h"
-#include "tools/fpscan/record.h"
+#include "tools/fpscan/input/record.h"
 
 // What the values of one flow record mean. Times and sampling rates are left to the caller.
 namespace edgeutils::fpscan {

@@ -12,7 +12,7 @@
 #include "tools/fpscan/input/exporter_clock.h"
 #include "tools/fpscan/input/flow_template.h"
 #include "tools/fpscan/input/netflow_message.h"
-#include "tools/fpscan/record.h"
+#include "tools/fpscan/input/record.h"
 
 namespace edgeutils::fpscan {
 

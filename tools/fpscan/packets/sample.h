@@ -7,7 +7,7 @@
 #include "common/packet/view.h"
 #include "common/rules/fields.h"
 #include "tools/fpscan/engine/observation.h"
-#include "tools/fpscan/record.h"
+#include "tools/fpscan/input/record.h"
 
 namespace edgeutils::fpscan::packets {
 
