@@ -1,1 +1,1 @@
-edgeutils_library(io USES base LIBS z zstd)
+edgeutils_library(io USES base LIBS isal zstd)

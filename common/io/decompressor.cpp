@@ -1,7 +1,6 @@
 #include "common/io/decompressor.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -16,44 +15,60 @@ constexpr std::string_view kGzipMark = "\x1f\x8b\x08";
 constexpr std::string_view kZstdMark = "\x28\xb5\x2f\xfd";
 constexpr std::string_view kZstdSkippableMark = "\x50\x2a\x4d\x18";  // pzstd starts with one.
 
+const char* gzip_fault(int status) {
+  switch (status) {
+    case ISAL_INCORRECT_CHECKSUM: return "incorrect data check";
+    case ISAL_INVALID_WRAPPER:
+    case ISAL_UNSUPPORTED_METHOD: return "incorrect header check";
+    default: return "invalid block";
+  }
+}
+
 class GzipDecompressor final : public Decompressor {
  public:
-  explicit GzipDecompressor(std::string name) : name_(std::move(name)) {
-    constexpr int kExpectGzipHeader = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + kExpectGzipHeader) != Z_OK) throw std::bad_alloc();
-  }
-  GzipDecompressor(const GzipDecompressor&) = delete;
-  GzipDecompressor& operator=(const GzipDecompressor&) = delete;
-  ~GzipDecompressor() override { inflateEnd(&stream_); }
+  explicit GzipDecompressor(std::string name) : name_(std::move(name)) { begin_member(); }
 
   std::size_t expand(std::string_view& input, char* data, std::size_t size) override {
-    if (complete_) {
+    if (complete()) {
       // Like gzip, allow the zero padding that block devices and tar add.
       input.remove_prefix(std::min(input.size(), input.find_first_not_of('\0')));
       if (input.empty()) return 0;
-      inflateReset(&stream_);
+      if (input[0] != kGzipMark[0]) refuse(ISAL_INVALID_WRAPPER);
+      begin_member();
     }
-    const auto room = static_cast<uInt>(std::min<std::size_t>(size, 1U << 30));
-    stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
-    stream_.avail_in = static_cast<uInt>(input.size());
-    stream_.next_out = reinterpret_cast<Bytef*>(data);
-    stream_.avail_out = room;
-    const int status = inflate(&stream_, Z_SYNC_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-      throw Error(name_, std::string("corrupt gzip data: ") + (stream_.msg ? stream_.msg : "?"),
-                  "copy the file again; gzip -t tests it");
-    }
-    complete_ = status == Z_STREAM_END;
-    input.remove_prefix(input.size() - stream_.avail_in);
-    return room - stream_.avail_out;
+    const auto room = static_cast<std::uint32_t>(std::min<std::size_t>(size, 1U << 30));
+    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input.data()));
+    state_.avail_in = static_cast<std::uint32_t>(input.size());
+    state_.next_out = reinterpret_cast<std::uint8_t*>(data);
+    state_.avail_out = room;
+    // isal_inflate can read the header itself, but loses its place if that arrives in pieces.
+    int status = in_header_ ? isal_read_gzip_header(&state_, &header_) : ISAL_DECOMP_OK;
+    in_header_ = status != ISAL_DECOMP_OK;
+    if (!in_header_) status = isal_inflate(&state_);
+    if (status < 0) refuse(status);
+    input.remove_prefix(input.size() - state_.avail_in);
+    return room - state_.avail_out;
   }
 
-  [[nodiscard]] bool complete() const override { return complete_; }
+  [[nodiscard]] bool complete() const override { return state_.block_state == ISAL_BLOCK_FINISH; }
 
  private:
+  void begin_member() {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    isal_gzip_header_init(&header_);
+    in_header_ = true;
+  }
+
+  [[noreturn]] void refuse(int status) const {
+    throw Error(name_, std::string("corrupt gzip data: ") + gzip_fault(status),
+                "copy the file again; gzip -t tests it");
+  }
+
   std::string name_;
-  z_stream stream_{};
-  bool complete_ = false;
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  bool in_header_ = true;
 };
 
 class ZstdDecompressor final : public Decompressor {

@@ -1,5 +1,6 @@
 #include "common/io/input.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <utf8.h>
 
@@ -41,6 +42,11 @@ Input::Input(Fd fd, std::string name, Bytes bytes)
     : fd_(std::move(fd)), name_(std::move(name)), detected_(bytes == Bytes::exact) {
   struct stat status {};
   if (fstat(fd_.get(), &status) == 0 && S_ISREG(status.st_mode)) file_size_ = status.st_size;
+  // With the usual 64 KiB, a fast writer and its reader spend their time waking each other.
+  constexpr int kLargePipe = 1 << 20;
+  if (S_ISFIFO(status.st_mode) && bytes == Bytes::decompressed) {
+    fcntl(fd_.get(), F_SETPIPE_SZ, kLargePipe);
+  }
 }
 
 std::size_t Input::read(char* data, std::size_t size) {

@@ -42,6 +42,36 @@ TEST_CASE("compressed input is recognised by content, joined, and refused when c
   }
 }
 
+TEST_CASE("gzip may arrive in pieces of any size, and a damaged byte is noticed") {
+  testing::TemporaryDirectory directory;
+  std::string text;
+  for (int i = 0; i < 300; ++i) text += std::to_string(i * 7919) + '\n';
+  const std::string path = directory.write("a name in the header", text);
+  REQUIRE(std::system(("gzip '" + path + "'").c_str()) == 0);
+  const std::string member = read_bytes(path + ".gz");
+  const std::string packed = member + member + std::string(5, '\0');
+  for (std::size_t piece = 1; piece < 40; ++piece) {
+    CAPTURE(piece);
+    const auto decompressor = Decompressor::recognise(packed, "a");
+    std::string expanded;
+    std::string room(7 * piece, '\0');
+    for (std::size_t at = 0; at < packed.size(); at += piece) {
+      std::string_view input = std::string_view(packed).substr(at, piece);
+      for (std::size_t count = room.size(); !input.empty() || count == room.size();) {
+        count = decompressor->expand(input, room.data(), room.size());
+        expanded.append(room, 0, count);
+      }
+    }
+    CHECK((decompressor->complete() && expanded == text + text));
+  }
+  for (std::size_t at = member.size() - 200; at < member.size(); ++at) {
+    std::string damaged = member;
+    damaged[at] ^= 1;
+    CHECK_THROWS_AS(read_text(directory.write("damaged", damaged)), Error);
+  }
+  CHECK_THROWS_AS(read_text(directory.write("followed", member + "x")), Error);
+}
+
 TEST_CASE("lines are the same however the file was saved") {
   testing::TemporaryDirectory directory;
   for (const std::string& saved :
