@@ -1,7 +1,12 @@
 #include "common/http/layout.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 #include "common/base/text.h"
 #include "common/http/escapes.h"
@@ -71,10 +76,15 @@ bool holds_at(std::string_view text, std::size_t at, std::string_view separator)
 }
 
 // Most values are short, and for them the call of memchr costs more than the search.
-std::size_t find_byte(std::string_view text, char wanted, std::size_t from) {
-  for (const std::size_t end = std::min(text.size(), from + 4); from < end; ++from) {
-    if (text[from] == wanted) return from;
+[[gnu::always_inline]] inline std::size_t find_byte(std::string_view text, char wanted,
+                                                    std::size_t from) {
+#if defined(__SSE2__)
+  for (; from < text.size() && text.size() - from >= 16; from += 16) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + from));
+    const unsigned hits = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)));
+    if (hits != 0) return from + std::countr_zero(hits);
   }
+#endif
   return text.find(wanted, from);
 }
 
@@ -141,7 +151,8 @@ void Layout::add_variable(std::string_view name, const Location& where) {
   steps_.push_back(std::move(step));
 }
 
-std::size_t Layout::value_end(const Step& step, std::string_view text, bool backslashes) const {
+inline std::size_t Layout::value_end(const Step& step, std::string_view text,
+                                     bool backslashes) const {
   constexpr std::size_t kNone = std::string_view::npos;
   if (step.end == End::path) return text.find('/');
   if (step.end == End::port) return text.rfind(':', text.find(' '));
@@ -167,7 +178,7 @@ std::size_t Layout::value_end(const Step& step, std::string_view text, bool back
   return last ? text.size() : kNone;
 }
 
-LineKind Layout::parse(std::string_view& line, RequestBuilder& builder) const {
+[[gnu::flatten]] LineKind Layout::parse(std::string_view& line, RequestBuilder& builder) const {
   if (!holds_at(line, 0, lead_)) return LineKind::malformed;
   builder.begin(line, escapes_);
   std::string_view rest = line.substr(lead_.size());

@@ -38,17 +38,20 @@ LineKind LineParser::search(std::span<const std::string_view> layers) {
     const LineKind kind = read(layers[current_->layer], *current_, Strictness::recognise);
     if (kind == LineKind::request) return kind;
   }
-  // A wrapping in JSON is itself well formed, so only what is inside it can settle the matter.
-  LineKind found = LineKind::malformed;
-  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+  // From the inside out, since a wrapping in JSON may have keys such as "path" of its own.
+  std::optional<LineKind> innermost;
+  for (std::size_t layer = layers.size(); layer-- > 0;) {
     const bool is_json = !given_ && trim(layers[layer]).starts_with('{');
     const std::size_t end = formats_.size() + (is_json ? 1 : 0);
-    for (std::size_t format = is_json ? formats_.size() : 0; format < end; ++format) {
-      found = read(layers[layer], {layer, format}, Strictness::recognise);
-      if (found == LineKind::request || (found == LineKind::other && !is_json)) return found;
+    LineKind kind = LineKind::malformed;
+    for (std::size_t format = is_json ? formats_.size() : 0;
+         format < end && kind == LineKind::malformed; ++format) {
+      kind = read(layers[layer], {layer, format}, Strictness::recognise);
     }
+    if (kind == LineKind::request) return kind;
+    if (!innermost || (kind == LineKind::other && !is_json)) innermost = kind;
   }
-  if (!given_) return found;
+  if (!given_ || innermost == LineKind::other) return innermost.value_or(LineKind::malformed);
   // The user vouches for the format, so its client may be a name and its time may be missing.
   const std::size_t layer = std::min(current_.value_or(Reading()).layer, layers.size() - 1);
   return read(layers[layer], {layer, 0}, Strictness::take_as_given);

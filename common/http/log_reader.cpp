@@ -98,6 +98,11 @@ void LogReader::refuse() const {
     throw Error(lines_.where().file, "the log holds no request",
                 "give an access log; for JSON with unusual keys, give its --log-format");
   }
+  if (const std::string_view start = trim(first_malformed_);
+      start == "[" || start == "{" || start.starts_with("[{")) {
+    throw Error(first_malformed_at_, "this is one JSON document, and not an object on each line",
+                "convert it with: jq -c 'if type == \"array\" then .[] else . end'");
+  }
   throw Error(first_malformed_at_, "this is not a line of an access log in the expected format",
               "edgeutils-logs(7) lists the formats that are recognised; for another, give "
               "nginx's log_format with --log-format",

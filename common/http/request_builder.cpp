@@ -216,9 +216,11 @@ bool RequestBuilder::settle_typed_fields() {
   request_.time = read_time(request_[Field::time]);
   settle_client();
   request_.status = 0;
-  if (request_[Field::status] == "-1") request_.set(Field::status, {});  // HAProxy sent none.
-  if (request_[Field::status].size() > 3) return false;
-  for (const char digit : request_[Field::status]) {
+  std::string_view status = request_[Field::status];
+  if (status == "-1") status = {};                      // HAProxy sent none.
+  if (status.ends_with(".0")) status.remove_suffix(2);  // Some writers of JSON have only floats.
+  if (status.size() > 3) return false;
+  for (const char digit : status) {
     if (!is_digit(digit)) return false;
     request_.status = request_.status * 10 + (digit - '0');
   }

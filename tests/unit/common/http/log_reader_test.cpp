@@ -133,6 +133,9 @@ std::vector<LogRow> log_rows() {
        R"({"httpRequest":{"requestMethod":"GET","requestUrl":"https://x.org/a?b=1","status":200,)"
        R"("remoteIp":"192.0.2.1","protocol":"HTTP/1.1"},"timestamp":"2015-05-17T08:05:03.1Z"})",
        when + "host=x.org scheme=https " + what + "status=200"},
+      {"a shipper's wrapping, with a path of its own", "",
+       R"({"path":"/var/log/a","message":")" + replace_all(common, "\"", "\\\"") + "\"}",
+       when + what + "status=200"},
       {"connections", "$uri $connection $connection_requests", "/ 7 3",
        "path=/ connection=7 count=3"},
       {"cut JSON", "", R"({"uri":"/a","status":2)", "malformed"},
