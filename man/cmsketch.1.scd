@@ -18,7 +18,7 @@ cmsketch - heavy hitters and rates from any stream, in fixed memory
 # DESCRIPTION
 
 *cmsketch top* answers what *sort | uniq -c | sort -rn | head* answers, in one
-pass and about 6 MiB, also on a stream that never ends. *rate* finds keys that
+pass and about 7 MiB, also on a stream that never ends. *rate* finds keys that
 go over a limit. *build*, *merge*, *query* and *info* keep counts in small
 files that add up across hosts and days.
 
@@ -35,7 +35,10 @@ Who has failed to log in more than five times in ten minutes:
 cmsketch rate --regex 'Failed password .* from (\\S+) port \\d+ ssh2$' --time 1 --window 10m --over 5 auth.log
 ```
 
-No FILE, or *-*, reads standard input. Input may be gzip or zstd.
+No FILE, or *-*, reads standard input. Input may be gzip or zstd. A file of 4 MiB or
+more is split into keys on up to six cores, at half a MiB of memory each, with the
+same result as on one; *taskset*(1) limits that. CSV, files with headers and
+*--log-fields* take one core.
 
 # KEYS
 

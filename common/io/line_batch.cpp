@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "common/base/byte_mask.h"
 #include "common/base/hot_loop.h"
@@ -29,8 +30,9 @@ using NewlineOffsets = std::array<std::uint32_t, kLongestLineBatch + 2 * kScanBl
       *next++ = block + std::countr_zero(mask);
       mask &= mask - 1;
     };
+    take();              // A block of an access log has one line end or none.
     while (mask != 0) {  // Addresses, the usual short lines, come four or five to a block.
-      take(), take(), take(), take(), take();
+      take(), take(), take(), take();
     }
   }
   while (count > 0 && offsets[count - 1] >= text.size()) --count;  // Those in the padding.
@@ -39,31 +41,59 @@ using NewlineOffsets = std::array<std::uint32_t, kLongestLineBatch + 2 * kScanBl
 
 }  // namespace
 
-EDGEUTILS_HOT_LOOP std::size_t LineReader::next_batch(std::span<std::string_view> lines) {
+EDGEUTILS_HOT_LOOP std::size_t take_lines(std::string_view& text,
+                                          std::span<std::string_view> lines) {
+  const char* const data = text.data();
+  NewlineOffsets ends;
+  const std::size_t count =
+      find_newlines(text.substr(0, INT32_MAX), std::min(lines.size(), kLongestLineBatch), ends);
+  std::size_t start = 0;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    lines[i] = {data + start, ends[i] - start};
+    start = std::size_t{ends[i]} + 1;
+  }
+  // For short lines one search of them all is the quicker way to learn that none ends with CR.
+  if (start > count * kScanBlock || std::memchr(data, '\r', start) != nullptr) {
+    for (std::string_view& line : lines.first(count)) {
+      if (line.ends_with('\r')) line.remove_suffix(1);
+    }
+  }
+  text.remove_prefix(start);
+  return count;
+}
+
+std::size_t LineReader::next_batch(std::span<std::string_view> lines) {
   const std::optional<std::string_view> first = next();
   if (!first) return 0;
   lines[0] = *first;
   if (end_ - start_ > line_limit_) return 1;  // Only next() checks the limit.
-
-  const char* const text = buffer_.data() + start_;
-  const std::size_t size = std::min<std::size_t>(end_ - start_, INT32_MAX);
-  NewlineOffsets ends;
-  const std::size_t count =
-      find_newlines({text, size}, std::min(lines.size() - 1, kLongestLineBatch), ends);
-  std::size_t start = 0;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < count; ++i) {
-    lines[i + 1] = {text + start, ends[i] - start};
-    start = std::size_t{ends[i]} + 1;
-  }
-  if (std::memchr(text, '\r', start) != nullptr) {
-    for (std::string_view& line : lines.subspan(1, count)) {
-      if (line.ends_with('\r')) line.remove_suffix(1);
-    }
-  }
-  start_ = scanned_ = start_ + start;
+  std::string_view rest(buffer_.data() + start_, end_ - start_);
+  const std::size_t count = take_lines(rest, lines.subspan(1));
+  start_ = scanned_ = end_ - rest.size();
   line_number_ += count;
   return count + 1;
+}
+
+std::string_view LineReader::take_block(std::string& storage, std::size_t usual_size) {
+  // The input goes straight into the caller's storage, which is in its own core's cache.
+  const auto move_unread_to = [&](std::string& other) {
+    const std::size_t size = end_ - start_;
+    other.resize(std::max(usual_size, size) + kPadding);
+    std::memcpy(other.data(), &buffer_[start_], size);
+    buffer_.swap(other);
+    start_ = scanned_ = 0;
+    end_ = size;
+  };
+  move_unread_to(storage);
+  while (!find_line_end() && !ended_) fill();
+  if (ended_ && end_ > 0 && buffer_[end_ - 1] != '\n') {
+    buffer_.resize(std::max(buffer_.size(), end_ + 1 + kPadding));
+    buffer_[end_++] = '\n';
+  }
+  const std::size_t size = start_ = std::string_view(buffer_).substr(0, end_).rfind('\n') + 1;
+  move_unread_to(storage);
+  return std::string_view(storage).substr(0, size);
 }
 
 }  // namespace edgeutils

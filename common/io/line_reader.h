@@ -30,8 +30,11 @@ class LineReader {
   // The next line, valid until the next call of next() or wait(); nothing at the end.
   std::optional<std::string_view> next();
   // The next line and as many more as have arrived and fit: for short lines, several times faster.
-  // Gives their number, 0 at the end.
+  // They lie one after another in memory. Gives their number, 0 at the end.
   std::size_t next_batch(std::span<std::string_view> lines);
+  // For splitting on other threads: moves whole lines, at least one and about `usual_size` bytes,
+  // into `storage`, and gives their text; "" at the end. They are not counted in line_number().
+  std::string_view take_block(std::string& storage, std::size_t usual_size);
   // Whether next() can answer without blocking, after waiting at most `timeout`.
   bool wait(Duration timeout);
 
@@ -57,5 +60,9 @@ class LineReader {
   bool ended_ = false;
   bool terminated_ = true;
 };
+
+// Takes lines off the front of `text`, as many as end with LF and fit, and gives their number.
+// LineReader::kPadding readable bytes must follow the text.
+std::size_t take_lines(std::string_view& text, std::span<std::string_view> lines);
 
 }  // namespace edgeutils

@@ -1,5 +1,5 @@
 #!/bin/bash
-# cmsketch top beside wc, mawk and the sort pipeline; and its accuracy and memory.
+# cmsketch top beside wc, mawk, the sort pipeline, zcat and ripgrep; and its accuracy and memory.
 source "$(dirname "$0")/lib.bash"
 cd "$BENCH_DIR"
 
@@ -33,3 +33,21 @@ for kind in zipf:100 unique:20; do
   echo "  $(peak_mib cmsketch top -k 100 "$keys") MiB at 10 million lines," \
     "$(cmsketch-keys "$kind" 100000000 | peak_mib cmsketch top -k 100) MiB at 100 million (target under 8)"
 done
+
+top="cmsketch top -k 100 cmsketch-zipf.txt"
+compare "zipf: one core / all cores (higher is better)" wall 11 "taskset -c 0 $top" "$top" "at least 1.6 on two"
+compare "zipf: cmsketch top on one core / wc -l" cpu 11 "taskset -c 0 $top" "wc -l cmsketch-zipf.txt" 3
+
+log=cmsketch-access.log
+if [ ! -s "$log.gz" ]; then
+  cmsketch-keys zipf 2000000 | mawk '{
+    printf "%s - - [17/May/2015:10:%02d:%02d +0000] \"GET /%s/%d.html HTTP/1.1\" 200 %d \"https://example.com/%d\" ", $0,
+      NR / 60000, NR / 1000 % 60, NR % 5000 ? "articles" : "wp-login", NR * 7 % 9973, NR * 13 % 50021, NR % 997
+    printf "\"Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/%d.0\"\n", NR % 30 + 100
+  }' | tee "$log" | gzip >"$log.gz"
+fi
+compare "cmsketch top -f 1 on gzip / zcat" cpu 5 "cmsketch top -f 1 $log.gz" "zcat $log.gz" "at most 0.35"
+compare "cmsketch --regex, few matches / ripgrep" cpu 11 "cmsketch top --regex 'wp-login/\S+' $log" \
+  "rg -o 'wp-login/\S+' $log" "at most 1.5"
+compare "cmsketch --log-fields ip.src / -f 1" cpu 5 "cmsketch top --log-fields ip.src $log" "cmsketch top -f 1 $log" none
+compare "cmsketch top -f 1 on a pipe / wc -l on it" wall 5 "cat $log | cmsketch top -f 1" "cat $log | wc -l" none

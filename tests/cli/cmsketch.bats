@@ -139,3 +139,21 @@ sorted_top() {
   seq 3000 | cmsketch query "$sketch" | awk '$1 < 1 { exit 1 }'
   [ "$(cmsketch query "$sketch" 1 2 3 4 5 6 7 8 | cut -f 1 | xargs)" = "5 5 5 5 5 5 6 4" ]
 }
+
+@test "a large file gives the same rows and warnings on all cores as from a pipe" {
+  cmsketch-keys zipf 400000 | awk '{ print (NR % 99991 ? $0 " /" NR % 7 " " NR : "") ($0 ~ /77$/ ? "\r" : "") }' >keys
+  printf 'short\nlast /1 9' >>keys
+  for options in 'top -f 1 --bounds -k 50' 'top -f 2' 'top -f 1,2 --prefix 16 --weight 3' 'top --regex 77\s/(.)' \
+    'rate -f 1 --time 3 --window 100s --over 18' 'build -f 1'; do
+    echo "$options"
+    read -ra words <<<"$options"
+    cmsketch "${words[@]}" <keys >from-file 2>said
+    cmsketch "${words[@]}" < <(cat keys) 2>piped | cmp - from-file
+    [ -s from-file ]
+    # A stream gets some warnings early as well.
+    [ "$(grep skipped said)" = "$(grep skipped piped)" ]
+  done
+  head -c 70M /dev/zero >>keys
+  run -2 cmsketch top keys
+  contains "$output" "keys:400002: error: the line is longer than the limit"
+}

@@ -1,1 +1,1 @@
-edgeutils_tool(cmsketch USES http process report rules sketch LIBS re2)
+edgeutils_tool(cmsketch USES http process report rules sketch LIBS re2 pthread)

@@ -1,6 +1,7 @@
 #include "tools/cmsketch/key_reader.h"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -13,6 +14,7 @@ namespace edgeutils::cmsketch {
 namespace {
 
 constexpr std::uint64_t kBatchesPerProgress = 1024;
+constexpr std::uint64_t kLeastParallelSize = 4U << 20U;
 
 struct FaultText {
   std::string_view what;
@@ -25,7 +27,8 @@ constexpr std::array<FaultText, kFaultCount> kFaultTexts = {{
     {"without valid JSON", "--path reads one JSON object on each line"},
     {"with text after a closing quote", "double each quote in a cell, or use -d in place of --csv"},
     {"in no known format of access log",
-     "edgeutils-logs(7) lists the formats; for another, give nginx's log_format with --log-format"},
+     "JSON needs one object on each line; for a format that edgeutils-logs(7) does not list, give "
+     "nginx's log_format with --log-format"},
     {"without a request", ""},
     {"without a client's address",
      "behind proxies, log X-Forwarded-For and name them all with --trusted-proxy PREFIX"},
@@ -49,10 +52,18 @@ void refuse_sketch(std::string_view line, const Location& where) {
   }
 }
 
+std::size_t usable_cores() {
+  static const int cores = [] {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  }();
+  return cores;
+}
+
 // Negative if it is not known.
-double share_read(const Input& input) {
+double share_read(const Input& input, std::uint64_t position) {
   const std::optional<std::uint64_t> size = input.file_size();
-  return size ? static_cast<double>(input.file_position()) / static_cast<double>(*size + 1) : -1;
+  return size ? static_cast<double>(position) / static_cast<double>(*size + 1) : -1;
 }
 
 std::string describe_skipped(std::size_t fault, const Skipped& skipped) {
@@ -65,7 +76,7 @@ std::string describe_skipped(std::size_t fault, const Skipped& skipped) {
 }  // namespace
 
 KeyReader::KeyReader(std::vector<std::string> paths, const KeyOptions& options)
-    : paths_(std::move(paths)), extractor_(options) {
+    : paths_(std::move(paths)), options_(options), extractor_(options) {
   for (const std::string& path : paths_) {
     if (path != "-" && access(path.c_str(), R_OK) != 0) {
       throw Error(path, errno_text(errno), "check the file's name and permissions");
@@ -78,19 +89,45 @@ std::optional<Batch> KeyReader::next(Duration timeout) {
     if (opened_ == paths_.size()) return std::nullopt;
     lines_.emplace(input_.emplace(paths_[opened_++]), LineReader::LoneCr::refused);
     extractor_.begin_file(input_->name());
+    may_use_all_cores_ = input_->file_size() >= kLeastParallelSize && usable_cores() > 1 &&
+                         options_.has_independent_lines();
   }
+  // The first batch shows what kind of file it is, and how long its lines are.
+  if (lines_->line_number() > 0 && !parallel_ && may_use_all_cores_) {
+    parallel_.emplace(*input_, *lines_, options_, usable_cores(), usual_line_size_);
+  }
+  if (parallel_) return next_in_parallel();
   if (!from_disk() && !lines_->wait(timeout)) return Batch{};
   const std::size_t size = lines_->next_batch(batch_);
   if (size == 0) {
-    extractor_.end_file();
-    lines_.reset();
+    end_file();
     return Batch{};
   }
   if (lines_->line_number() == size) refuse_sketch(batch_[0], input_->name());
-  if (++batches_ % kBatchesPerProgress == 0) progress_.update(keys_, share_read(*input_));
+  usual_line_size_ = (batch_[size - 1].end() - batch_[0].begin()) / size;
+  if (++batches_ % kBatchesPerProgress == 0) {
+    progress_.update(keys_, share_read(*input_, input_->file_position()));
+  }
   const Batch batch = extractor_.extract(std::span(batch_).first(size));
   keys_ += batch.keys.size();
   return batch;
+}
+
+Batch KeyReader::next_in_parallel() {
+  const ParallelExtractor::Block* block = parallel_->next(extractor_);
+  if (block == nullptr) {
+    end_file();
+    return {};
+  }
+  keys_ += block->keys.size();
+  progress_.update(keys_, share_read(*input_, block->file_position));
+  return {block->keys, block->weights, block->times, block->hashes};
+}
+
+void KeyReader::end_file() {
+  parallel_.reset();
+  extractor_.end_file();
+  lines_.reset();
 }
 
 std::uint64_t KeyReader::skipped() const {

@@ -8,6 +8,7 @@
 #include "common/io/line_reader.h"
 #include "common/report/progress.h"
 #include "tools/cmsketch/keys/extractor.h"
+#include "tools/cmsketch/keys/parallel_extractor.h"
 
 namespace edgeutils::cmsketch {
 
@@ -32,11 +33,18 @@ class KeyReader {
   void finish() const;
 
  private:
+  Batch next_in_parallel();
+  void end_file();
+
   std::vector<std::string> paths_;
+  KeyOptions options_;
   std::size_t opened_ = 0;
   std::optional<Input> input_;
   std::optional<LineReader> lines_;
   Extractor extractor_;
+  std::optional<ParallelExtractor> parallel_;  // For the rest of a large file.
+  bool may_use_all_cores_ = false;
+  std::size_t usual_line_size_ = 0;
   Progress progress_{"counting", "lines"};
   std::array<std::string_view, Batch::kMaxSize> batch_;
   std::array<bool, kFaultCount> warned_{};

@@ -12,6 +12,7 @@ Summary Summary::empty(const SketchShape& shape, const KeyOptions& options) {
 }
 
 [[gnu::flatten]] void Summary::add(const Batch& batch) {
+  if (!batch.hashes.empty()) return counts.add(batch.hashes, batch.keys, batch.weights);
   std::array<std::uint64_t, Batch::kMaxSize> hashes;
   for (std::size_t i = 0; i < batch.keys.size(); ++i) hashes[i] = hash_key(batch.keys[i]);
   counts.add(std::span(hashes).first(batch.keys.size()), batch.keys, batch.weights);

@@ -84,7 +84,10 @@ class ColumnSplitter : public Splitter {
       }
     }
     if (!weight_.empty()) pieces.weight = fields_[weight_[0].first - 1];
-    if (!time_.empty()) pieces.time = time_text(line);
+    if (!time_.empty()) {
+      pieces.time = fields_[time_[0].first - 1];
+      pieces.time_and_more = time_text(line);
+    }
     return Split::done();
   }
 

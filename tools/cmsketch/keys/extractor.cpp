@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/base/text.h"
 #include "tools/cmsketch/keys/columns.h"
@@ -31,6 +32,14 @@ std::string_view bare(std::string_view text) {
   while (!text.empty() && wraps(text.front())) text.remove_prefix(1);
   while (!text.empty() && wraps(text.back())) text.remove_suffix(1);
   return text;
+}
+
+// A short number before a time of day is a date, such as 20250101 or a spreadsheet's 45658.
+bool is_numbered_day(std::string_view text) {
+  const std::size_t end = text.find_first_of(" \t");
+  if (end > 8) return false;
+  const std::string_view next = text.substr(end + 1, 6);
+  return next.size() == 6 && is_digit(next[0]) && next[2] == ':' && next[5] == ':';
 }
 
 // Also 2000.0 and 2e3, as spreadsheets and JSON write them.
@@ -68,6 +77,22 @@ void Extractor::begin_file(const std::string& name) {
   lines_before_ = 0;
 }
 
+Skips Extractor::take_skipped() {
+  lines_before_ = 0;
+  return std::exchange(skipped_, {});
+}
+
+void Extractor::add_skipped(const Skips& others, std::size_t lines) {
+  for (std::size_t fault = 0; fault < kFaultCount; ++fault) {
+    Skipped& ours = skipped_[fault];
+    if (ours.lines == 0 && others[fault].lines > 0) {
+      ours = {0, {file_, lines_before_ + others[fault].first.line}, others[fault].first_line};
+    }
+    ours.lines += others[fault].lines;
+  }
+  lines_before_ += lines;
+}
+
 void Extractor::skip(Fault fault, std::span<const std::string_view> lines, std::size_t index) {
   Skipped& skipped =
       skipped_[static_cast<std::size_t>(lines[index].empty() ? Fault::empty : fault)];
@@ -103,7 +128,15 @@ Batch Extractor::extract(std::span<const std::string_view> lines) {
   std::array<std::size_t, Batch::kMaxSize + 1> starts{};
   std::size_t size = 0;
   composed_.clear();
+  std::array<bool, Batch::kMaxSize> may_match;
+  const bool prefilters = pattern_ && options_.fields.empty() && options_.paths.empty() &&
+                          options_.has_independent_lines();
+  if (prefilters) pattern_->find_candidates(lines, may_match);
   for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (prefilters && !may_match[i] && !lines[i].empty()) {
+      ++skipped_[static_cast<std::size_t>(Fault::no_match)].lines;  // Their places are never shown.
+      continue;
+    }
     const Split split = splitter_->split(lines[i], pieces_);
     if (!split.is_record) continue;
     std::optional<Fault> fault = split.fault;
@@ -139,24 +172,23 @@ std::optional<Fault> Extractor::read_time(Timestamp& time) {
     time = *pieces_.parsed_time;
     return std::nullopt;
   }
+  const std::string_view whole = pieces_.time_and_more;
   // Neighbouring lines of an access log mostly have the same time, in brackets.
-  if (!last_time_text_.empty() && pieces_.time.starts_with(last_time_text_)) {
+  if (!last_time_text_.empty() && whole.starts_with(last_time_text_)) {
     time = last_time_;
     return std::nullopt;
   }
-  const std::string_view text = bare(pieces_.time);
+  const std::string_view text = bare(whole);
   const std::optional<LoggedTime> logged = leading_time(text, present_);
   if (!logged) {
-    const std::optional<Timestamp> epoch =
-        from_epoch(bare(text.substr(0, text.find_first_of(" \t"))));
+    const std::optional<Timestamp> epoch = from_epoch(bare(pieces_.time));
     time = epoch.value_or(Timestamp());
-    return epoch ? std::nullopt : std::optional(Fault::time);
+    return epoch && !is_numbered_day(text) ? std::nullopt : std::optional(Fault::time);
   }
   if (options_.window && logged->step > *options_.window) return Fault::coarse_time;
   time = last_time_ = logged->time;
-  const std::size_t end =
-      static_cast<std::size_t>(text.data() - pieces_.time.data()) + logged->length;
-  last_time_text_ = pieces_.time.substr(0, pieces_.time.substr(end).starts_with(']') ? end + 1 : 0);
+  const std::size_t end = static_cast<std::size_t>(text.data() - whole.data()) + logged->length;
+  last_time_text_ = whole.substr(0, whole.substr(end).starts_with(']') ? end + 1 : 0);
   return std::nullopt;
 }
 

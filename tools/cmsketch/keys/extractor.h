@@ -22,6 +22,7 @@ struct Batch {
   std::span<const std::string_view> keys;
   std::span<const std::uint64_t> weights;
   std::span<const Timestamp> times;
+  std::span<const std::uint64_t> hashes{};  // Of the keys, if another thread has made them.
 };
 
 // The lines that were not counted for one reason.
@@ -31,17 +32,26 @@ struct Skipped {
   std::string first_line;
 };
 
+using Skips = std::array<Skipped, kFaultCount>;
+
 // Turns lines into keys, weights and times, and keeps account of the lines that have none.
 class Extractor {
  public:
   explicit Extractor(KeyOptions options);  // Throws if the options make no sense.
 
   void begin_file(const std::string& name);
-  // At most Batch::kMaxSize lines, each followed by LineReader::kPadding readable bytes.
+  // At most Batch::kMaxSize lines, which are one batch of a LineReader.
   Batch extract(std::span<const std::string_view> lines);
   void end_file() { splitter_->finish(); }
 
-  [[nodiscard]] const std::array<Skipped, kFaultCount>& skipped() const { return skipped_; }
+  [[nodiscard]] const Skips& skipped() const { return skipped_; }
+  // For an extractor that works on blocks from the middle of a file: the first gives what it has
+  // skipped and starts counting lines anew, and the second adds that to the file's own account.
+  Skips take_skipped();
+  void add_skipped(const Skips& others, std::size_t lines);
+  // The keys of the last batch end to end, or "" if they are parts of its lines.
+  [[nodiscard]] std::string_view composed_keys() const { return composed_; }
+  [[nodiscard]] std::size_t lines() const { return lines_before_; }
 
  private:
   Batch extract_plain(std::span<const std::string_view> lines);
@@ -67,7 +77,7 @@ class Extractor {
   std::array<std::string_view, Batch::kMaxSize> keys_;
   std::array<std::uint64_t, Batch::kMaxSize> weights_{};
   std::array<Timestamp, Batch::kMaxSize> times_;
-  std::array<Skipped, kFaultCount> skipped_;
+  Skips skipped_;
 };
 
 }  // namespace edgeutils::cmsketch

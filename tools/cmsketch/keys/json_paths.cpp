@@ -37,7 +37,7 @@ class JsonSplitter : public Splitter {
     if (missing_ != 0) return Fault::no_field;
     pieces.key.assign(values_.begin(), values_.begin() + static_cast<std::ptrdiff_t>(key_paths_));
     pieces.weight = values_[weight_];
-    pieces.time = values_[time_];
+    pieces.time = pieces.time_and_more = values_[time_];
     return Split::done();
   }
 

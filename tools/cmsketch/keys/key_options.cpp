@@ -29,6 +29,13 @@ void append_v4_prefix(std::string& key, std::uint32_t address, int length) {
 
 }  // namespace
 
+bool KeyOptions::has_independent_lines() const {
+  const bool names_columns =
+      paths.empty() &&
+      (fields + weight + time).find_first_not_of("0123456789-, ") != std::string::npos;
+  return !csv && !header && !names_columns && log_fields.empty();
+}
+
 PrefixLengths parse_prefix_lengths(std::string_view text, const Location& where) {
   const std::vector<std::string_view> parts = split(text, ',');
   const auto length = [&](std::size_t index) {

@@ -20,6 +20,9 @@ struct PrefixLengths {
 struct KeyOptions {
   [[nodiscard]] bool has_times() const { return !time.empty() || (window && !log_fields.empty()); }
 
+  // Whether a line can be taken apart without knowing those before it.
+  [[nodiscard]] bool has_independent_lines() const;
+
   std::string fields;
   std::string delimiter;
   bool csv = false;

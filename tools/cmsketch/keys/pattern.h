@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "tools/cmsketch/keys/literal_search.h"
 
 namespace edgeutils::cmsketch {
 
@@ -17,9 +20,14 @@ class Pattern {
   // the pattern has no group. False if there is no match.
   bool match(std::string_view subject, std::vector<std::string_view>& captures);
 
+  // Marks the lines that hold a string which every match needs: far quicker than match(), where few
+  // do. They are one batch of a LineReader.
+  void find_candidates(std::span<const std::string_view> lines, std::span<bool> may_match);
+
  private:
   struct Engine;
   std::unique_ptr<Engine> engine_;
+  std::vector<LiteralSearch> required_;  // Any one of them.
 };
 
 }  // namespace edgeutils::cmsketch

@@ -17,7 +17,8 @@ namespace edgeutils::cmsketch {
 struct Pieces {
   std::vector<std::string_view> key;
   std::string_view weight;
-  std::string_view time;                 // May go on with later fields.
+  std::string_view time;
+  std::string_view time_and_more;        // The same, and any later fields in which it may go on.
   std::optional<Timestamp> parsed_time;  // In place of `time`, if the splitter has read it.
 };
 

@@ -105,6 +105,10 @@ std::vector<KeyRow> key_rows() {
        {.fields = "ip", .csv = true, .time = "date,time"},
        "Date;IP;Time\n2024-06-20;a;17:47:05\n",
        "a@17:47:05|0"},
+      {"dates that only look like seconds",
+       {.fields = "1", .delimiter = ",", .time = "2"},
+       "a,1 Jan 2025,10:00:00\nb,45658,10:00:00\nc,60,x\n",
+       "c@00:01:00|2"},
       {"times too coarse for the window",
        {.fields = "1", .time = "2", .window = std::chrono::seconds(10)},
        "a 2024-06-20 x\nb 2024-06-20 17:47\nc 2024-06-20 17:47:05\n",
@@ -153,6 +157,32 @@ TEST_CASE("mutated lines give keys or a message") {
       REQUIRE_NOTHROW(keys_of(testing::mutated(row.text, seed), row.options));
     }
   }
+}
+
+TEST_CASE("no line that matches a pattern is passed over as no candidate") {
+  std::mt19937_64 random(1);
+  std::size_t passed_over = 0;
+  for (const char* text : {"abc", "(?i)AbC", "ab.*cd", "(abc|bcd)a", "ab|c", "^(ab)?cd$", "[ab]{3}",
+                           "a\\x20b", "(?i)\\xe9ab", "x*", "AB+C(dd|\\xc9\\xc9)"}) {
+    CAPTURE(std::string(text));
+    Pattern pattern(text);
+    std::string padded(4000, '\0');
+    for (int round = 0; round < 30; ++round) {
+      for (char& c : padded) c = "abcdabcdABC \xc9\n"[random() % 14];
+      std::string_view rest(padded.data(), padded.size() - LineReader::kPadding);
+      std::array<std::string_view, Batch::kMaxSize> lines;
+      std::array<bool, Batch::kMaxSize> may_match{};
+      const std::size_t count = take_lines(rest, lines);
+      pattern.find_candidates(std::span(lines).first(count), may_match);
+      std::vector<std::string_view> captures;
+      for (std::size_t i = 0; i < count; ++i) {
+        if (may_match[i]) continue;
+        REQUIRE_FALSE(pattern.match(lines[i], captures));
+        ++passed_over;
+      }
+    }
+  }
+  CHECK(passed_over > 20'000);
 }
 
 TEST_CASE("vectorised splitting agrees with the plain kind") {
