@@ -67,6 +67,21 @@ report as one page that loads nothing else.
 *--hold DURATION*
 	Withdraw a rule after this much quiet (default 1m).
 
+*--events FILE*
+	Append a line of JSON when an attack starts, changes and ends.
+
+*--notify CMD*
+	Run this with each such line on standard input.
+
+*--metrics-out FILE*
+	Keep the watcher's metrics here, for Prometheus.
+
+*--save-dir DIR*
+	Keep a capture and a report of each attack.
+
+*--save-size SIZE*
+	Delete the oldest of those to stay within this (default 1G).
+
 *--sample-rate N*
 	The capture holds one packet in N, and does not say so itself.
 

@@ -1,1 +1,1 @@
-edgeutils_tool(fpscan USES cli http rules packet sketch report time)
+edgeutils_tool(fpscan USES cli http rules packet process sketch report time)

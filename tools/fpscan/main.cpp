@@ -56,6 +56,7 @@ int main(int argc, char** argv) {
                              "Find the fingerprint of a flood, and the rules that stop it");
   declare_scan_options(command, options);
   declare_watch_options(command, options);
+  options.alerts.declare(command);
   options.input.declare(command);
   command.inputs(options.inputs, "Captures (pcap or pcapng) or access logs, read as one");
   command.example("fpscan flood.pcap", "What is hitting us, and which rule stops it?")

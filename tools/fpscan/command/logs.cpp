@@ -140,17 +140,19 @@ Exit watch_logs(const Options& options, Input& first, AllowedRequests& allowed) 
   WatchOutput output(options, "request");
   requests::RequestWatcher watcher(
       {.thresholds = {.pps = options.min_pps.value_or(kWatchMinRate)},
-       .hold = options.hold.value_or(kDefaultHold)},
+       .hold = options.hold.value_or(kDefaultHold),
+       .on_tick = output.tick_listener()},
       read_baseline_logs(options, kWatchBaselineSamples),
       [&](const Announcement& announcement) { output.print(announcement); });
   const std::string summary = read_logs(first, options,
                                         {[&](const http::Request& request, Duration time) {
+                                           output.alerts().add(request);
                                            if (!allowed.holds(request)) watcher.add(request, time);
                                          },
                                          [&](Duration duration) { watcher.pass(duration); }});
   watcher.finish();
   note(summary);
-  return output.status();
+  return output.finish();
 }
 
 void refuse_packet_options(const Options& options) {

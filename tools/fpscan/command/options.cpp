@@ -63,6 +63,7 @@ void Options::check() const {
   };
   refuse_if(name && trim(*name).empty(), "--name", "the name is empty", "give one, such as 'edge'");
   input.check(inputs);
+  alerts.check(is_watching());
   refuse_if(hold && !is_watching(), "--hold", "only a watcher holds rules", "add --watch");
   refuse_if(hold && *hold < std::chrono::seconds(1), "--hold",
             "rules held under a second would flap", "use 1s or more");

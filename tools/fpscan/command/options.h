@@ -9,6 +9,7 @@
 #include "common/base/units.h"
 #include "common/http/line_parser.h"
 #include "common/rules/targets.h"
+#include "tools/fpscan/alerts/alerts.h"
 #include "tools/fpscan/input/feed.h"
 #include "tools/fpscan/report/render.h"
 
@@ -50,6 +51,7 @@ struct Options {
 
   bool watch = false;
   std::optional<Duration> hold;
+  AlertOptions alerts;
 };
 
 inline constexpr Duration kDefaultHold = std::chrono::minutes(1);

@@ -19,11 +19,15 @@ bool holds_rule(const std::vector<Finding>& findings, const Finding& wanted) {
   });
 }
 
-void exempt_allowed(const Options& options, Report& report) {
-  report.allow_filters = options.allow_filters;
-  for (Finding& finding : report.findings) {
+void exempt_allowed(const Options& options, std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
     for (const std::string& text : options.allow) finding.expression += " and not (" + text + ")";
   }
+}
+
+void exempt_allowed(const Options& options, Report& report) {
+  report.allow_filters = options.allow_filters;
+  exempt_allowed(options, report.findings);
 }
 
 }  // namespace
@@ -39,7 +43,9 @@ Exit print_scan(const Options& options, Report report) {
 }
 
 WatchOutput::WatchOutput(const Options& options, std::string unit)
-    : options_(options), unit_(std::move(unit)) {}
+    : options_(options),
+      unit_(std::move(unit)),
+      alerts_(options.alerts, unit_, options.ruleset_name()) {}
 
 void WatchOutput::print(const Announcement& announcement) {
   Report report{.unit = unit_, .findings = announcement.findings};
@@ -58,7 +64,16 @@ void WatchOutput::print(const Announcement& announcement) {
   for (const std::string& remark : announcement.remarks) note(time + " " + remark);
 }
 
-Exit WatchOutput::status() const {
+std::function<void(const TickSummary&)> WatchOutput::tick_listener() {
+  if (!options_.alerts.is_any_given()) return {};
+  return [this](TickSummary tick) {
+    exempt_allowed(options_, tick.findings);
+    alerts_.follow(tick);
+  };
+}
+
+Exit WatchOutput::finish() {
+  alerts_.finish();
   return options_.exit_code && found_flood_ ? Exit::finding : Exit::ok;
 }
 

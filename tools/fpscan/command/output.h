@@ -19,13 +19,18 @@ class WatchOutput {
   WatchOutput(const Options& options, std::string unit);
 
   void print(const Announcement& announcement);
-  [[nodiscard]] Exit status() const;
+  // For WatchOptions::on_tick. It is empty if nobody is to be told.
+  std::function<void(const TickSummary&)> tick_listener();
+  [[nodiscard]] Alerts& alerts() { return alerts_; }
+  // At the end of the input. Gives the exit status.
+  Exit finish();
 
  private:
   void note_changes(const std::vector<Finding>& findings, const std::string& time);
 
   const Options& options_;
   std::string unit_;
+  Alerts alerts_;
   std::vector<Finding> previous_;
   bool found_flood_ = false;
 };

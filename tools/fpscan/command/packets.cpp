@@ -156,10 +156,29 @@ Exit scan_captures(const Options& options, Input& first) {
   return print_scan(options, std::move(report));
 }
 
+// Shows the frames to the alerts on their way to the watcher.
+class AlertingSink final : public Sink {
+ public:
+  AlertingSink(Sink& watcher, Alerts& alerts) : watcher_(watcher), alerts_(alerts) {}
+
+  void add(std::span<const packet::Frame> frames) override {
+    alerts_.add(frames);
+    watcher_.add(frames);
+  }
+  void add_records(std::span<const Record> records) override { watcher_.add_records(records); }
+  void reach(std::int64_t time_ns) override { watcher_.reach(time_ns); }
+  void waited(Duration duration) override { watcher_.waited(duration); }
+
+ private:
+  Sink& watcher_;
+  Alerts& alerts_;
+};
+
 packets::PacketWatcher make_watcher(const Options& options, WatchOutput& output) {
   const bool given = options.min_pps || options.min_bps;
   return {{.thresholds = given ? Thresholds{options.min_pps, options.min_bps} : kWatchThresholds,
-           .hold = options.hold.value_or(kDefaultHold)},
+           .hold = options.hold.value_or(kDefaultHold),
+           .on_tick = output.tick_listener()},
           sampler_options(options),
           options.target,
           read_baseline(options),
@@ -170,12 +189,13 @@ packets::PacketWatcher make_watcher(const Options& options, WatchOutput& output)
 Exit watch_packets(const Options& options, Input* first) {
   WatchOutput output(options, "packet");
   packets::PacketWatcher watcher = make_watcher(options, output);
-  Feed feed({options.input, false}, watcher);
+  AlertingSink sink(watcher, output.alerts());
+  Feed feed({options.input, false}, sink);
   if (first == nullptr) feed.read_live();
   feed.read_captures(*first, options.inputs);
   watcher.finish();
   note(summary_of(watcher.totals(), feed, 0));
-  return output.status();
+  return output.finish();
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ constexpr Duration kHoarderMemory = std::chrono::minutes(1);
 constexpr Duration kLongestBlock = std::chrono::minutes(10);
 // A capped source is set free once this many of its connections, and most of them, were answered.
 constexpr std::uint32_t kAnswersToBeFreed = 3;
+// For each source. A health checker, which also opens connections and sends nothing, stays below
+// it.
+constexpr std::uint64_t kCappedSynsPerSecond = 2;
 constexpr std::size_t kMostClientsTracked = 50'000;
 
 bool looks_like_hoarder(const packet::HostFacts& facts) {
@@ -40,12 +43,25 @@ std::uint32_t rise(std::uint16_t before, std::uint16_t after) {
 
 }  // namespace
 
-std::string Hoarders::expression() const {
+Finding Hoarders::finding() const {
   std::vector<std::string> addresses;
   addresses.reserve(sources.size());
   for (const IpAddress& source : sources) addresses.push_back(to_string(source));
-  return fmt::format("ip.dst == {} and tcp.dstport == {}{} and ip.src in {{{}}}", to_string(victim),
-                     port, blocked ? "" : " and tcp.flags.syn", join(addresses, " "));
+  const std::string service = fmt::format("ip.dst == {} and tcp.dstport == {}{}", to_string(victim),
+                                          port, blocked ? "" : " and tcp.flags.syn");
+  Finding result{.name = "Connection hoarding", .victim = to_string(victim)};
+  result.id = finding_id(result.name, service);
+  result.expression = fmt::format("{} and ip.src in {{{}}}", service, join(addresses, " "));
+  result.evidence = {.count = packets,
+                     .bytes = bytes,
+                     .seconds = std::max(to_seconds(seen_for), 1.0),
+                     .sources = static_cast<double>(sources.size()),
+                     .clients = {.seen = users}};
+  result.evidence.peak = packets / result.evidence.seconds;
+  if (blocked) return result;
+  result.limit = {"ip.src", kCappedSynsPerSecond};
+  result.reason = "a user among these sources must be able to show it";
+  return result;
 }
 
 void HoardingDetector::add(const packet::Frame& frame, const packet::View& view, Duration now) {

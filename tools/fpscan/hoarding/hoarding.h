@@ -5,22 +5,20 @@
 #include <compare>
 #include <cstdint>
 #include <map>
-#include <string>
 #include <vector>
 
 #include "common/base/address.h"
 #include "common/base/units.h"
 #include "common/packet/frame.h"
 #include "common/packet/view.h"
+#include "tools/fpscan/report/finding.h"
 
 namespace edgeutils::fpscan {
 
 // One rule. Hoarders are first capped, which lets a misjudged user show that it gets answers.
 // Those that still hold their connections while the service goes on failing are then blocked.
 struct Hoarders {
-  static constexpr std::uint64_t kCappedSynsPerSecond = 2;  // For each source.
-
-  [[nodiscard]] std::string expression() const;
+  [[nodiscard]] Finding finding() const;
 
   IpAddress victim;
   std::uint16_t port = 0;

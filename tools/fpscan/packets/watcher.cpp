@@ -24,15 +24,32 @@ PacketWatcher::PacketWatcher(const WatchOptions& options, SamplerOptions samplin
                              std::optional<rules::Target> target,
                              const std::vector<Sample>& baseline, Announce announce)
     : SampleWatcher(options, {kTick, kPacketWindow / kTick}, baseline, std::move(announce)),
-      sampler_(for_one_tick(std::move(sampling))),
+      sampling_(for_one_tick(std::move(sampling))),
+      sampler_(sampling_),
       target_(target) {}
 
 void PacketWatcher::add(std::span<const packet::Frame> frames) {
   for (const packet::Frame& frame : frames) {
     const Duration time = see(frame.time_ns);
     timed_.emplace_back(frame).time_ns = time.count();
+    if (frame.host != packet::HostFacts{}) look_for_hoarding(frame, time);
   }
   sample_timed_frames();
+}
+
+void PacketWatcher::look_for_hoarding(const packet::Frame& frame, Duration time) {
+  const packet::View view = packet::decode(frame.bytes, frame.link);
+  if (!view.is_ip() || (sampling_.is_allowed && sampling_.is_allowed(frame, view))) return;
+  hoarding_.add(frame, view, time);
+}
+
+std::vector<Finding> PacketWatcher::other_findings() {
+  const bool can_limit = target_ != rules::Target::flowspec && target_ != rules::Target::pcap;
+  std::vector<Finding> findings;
+  for (const Hoarders& hoarders : hoarding_.judge(now())) {
+    if (hoarders.blocked || can_limit) findings.push_back(hoarders.finding());
+  }
+  return findings;
 }
 
 // A record is news when it arrives, however long its exporter held it back. The records of one

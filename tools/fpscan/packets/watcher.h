@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/fpscan/hoarding/hoarding.h"
 #include "tools/fpscan/packets/detector.h"
 #include "tools/fpscan/packets/sampler.h"
 #include "tools/fpscan/watch/sample_watcher.h"
@@ -23,9 +24,13 @@ class PacketWatcher final : public Sink, public SampleWatcher<Sample> {
  private:
   std::vector<Sample> take_samples() override;
   Detection detect(std::span<Sample> window, std::span<const Sample> baseline) override;
+  std::vector<Finding> other_findings() override;
   void sample_timed_frames();
+  void look_for_hoarding(const packet::Frame& frame, Duration time);
 
+  SamplerOptions sampling_;
   Sampler sampler_;
+  HoardingDetector hoarding_;
   std::optional<rules::Target> target_;
   std::vector<packet::Frame> timed_;  // Frames on our clock, on their way to the sampler.
 };

@@ -76,7 +76,15 @@ std::vector<Series> series_of(const Report& report) {
   return series;
 }
 
-std::string chart_axes(double top_rate, double seconds) {
+// With enough digits, or the date, to tell the labels of the axis apart.
+std::string clock_label(Timestamp time, double seconds_shown) {
+  constexpr std::size_t kDateLength = 11;
+  if (seconds_shown >= 86400) return replace_all(format_timestamp(time).substr(5, 11), "T", " ");
+  const int digits = seconds_shown >= 10 ? 0 : seconds_shown >= 1 ? 1 : 3;
+  return replace_all(format_timestamp(time, digits).substr(kDateLength), "Z", "");
+}
+
+std::string chart_axes(double top_rate, Timestamp start, double seconds) {
   std::string svg;
   for (int i = 0; i <= 5; ++i) {
     const double y = kPlotTop + kPlotHeight * (5 - i) / 5;
@@ -86,7 +94,7 @@ std::string chart_axes(double top_rate, double seconds) {
                        R"(<text x="{6}" y="{7}" text-anchor="middle">{8}</text>)",
                        kPlotLeft, kPlotLeft + kPlotWidth, y, kPlotLeft - 8, y + 4,
                        format_count(top_rate * i / 5), kPlotLeft + kPlotWidth * i / 5,
-                       kPlotTop + kPlotHeight + 20, html_text(format_duration(offset)));
+                       kPlotTop + kPlotHeight + 20, clock_label(start + offset, seconds));
   }
   return svg;
 }
@@ -102,9 +110,10 @@ std::string chart_section(const Report& report) {
   const double top_rate = round_limit(peak);
 
   std::string html = fmt::format(
-      R"(<h2>Traffic over time, in {}s a second</h2><div class="wide">)"
+      R"(<h2>Traffic over time (UTC), in {}s a second</h2><div class="wide">)"
       R"(<svg viewBox="0 0 960 260" role="img" aria-label="Traffic over time by vector">{})",
-      html_text(report.unit), chart_axes(top_rate, report.seconds));
+      html_text(report.unit),
+      chart_axes(top_rate, Timestamp(Duration(report.start_ns)), report.seconds));
   std::string legend;
   std::vector<double> floor(kTimelineSteps, kPlotTop + kPlotHeight);
   const double width = kPlotWidth / kTimelineSteps;

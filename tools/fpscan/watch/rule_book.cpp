@@ -78,23 +78,6 @@ void RuleBook::note(const Flood& flood, const Rows& window, bool strong) {
   add(std::move(added));
 }
 
-void RuleBook::note(const Finding& finding, Duration now) {
-  const auto is_same = [&](const Entry& entry) { return entry.rule.finding.id == finding.id; };
-  if (const auto same = std::ranges::find_if(active_, is_same); same != active_.end()) {
-    changed_ = changed_ || same->rule.finding.expression != finding.expression;
-    same->rule.finding = finding;
-    same->hold.trigger(now);
-    return;
-  }
-  Entry added{{finding, [](const Observation&) { return false; }}, std::nullopt, HoldDown(hold_)};
-  if (const auto earlier = std::ranges::find_if(released_, is_same); earlier != released_.end()) {
-    added.hold = earlier->hold;
-    released_.erase(earlier);
-  }
-  added.hold.trigger(now);
-  add(std::move(added));
-}
-
 void RuleBook::add(Entry entry) {
   if (active_.size() == kMaxWatchRules) {
     if (remarks_.empty()) remarks_.emplace_back(kBookIsFull);

@@ -25,8 +25,6 @@ class RuleBook {
   // Rules that cover the flood are held longer. If they do not suffice, and it is `strong` enough,
   // it gets its own.
   void note(const Flood& flood, const Rows& window, bool strong);
-  // Puts in force a rule that was made elsewhere, or holds it longer.
-  void note(const Finding& finding, Duration now);
   // Holds longer each block whose matches in `recent` are still a flood's worth.
   void sustain(const Rows& recent, const std::function<bool(const Rows&)>& is_flood);
   // Replaces each block that is hitting users with a narrower one of `floods`, or a gentler rule.

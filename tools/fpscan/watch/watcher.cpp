@@ -20,6 +20,13 @@ constexpr Duration kBenefitOfDoubt = 60s;
 // A flood that has a rule keeps it down to this part of the thresholds.
 constexpr double kHysteresis = 4;
 
+Volume growth_of(const Finding& finding, const std::vector<Finding>& before) {
+  const auto same = std::ranges::find(before, finding.id, &Finding::id);
+  if (same == before.end()) return {};
+  return {std::max(finding.evidence.count - same->evidence.count, 0.0),
+          std::max(finding.evidence.bytes - same->evidence.bytes, 0.0)};
+}
+
 }  // namespace
 
 // At first it repeats only after a whole hold: until then an earlier watcher's rules may be needed.
@@ -70,7 +77,7 @@ void Watcher::close_tick() {
     react(window);
     if (rules_.empty() && may_learn) learn(window);
   }
-  for (const Finding& finding : other_findings()) rules_.note(finding, now_);
+  const std::vector<Finding> others_before = std::exchange(others_, other_findings());
   rules_.expire(now_);
   (rules_.empty() ? last_without_rules_ : last_with_rules_) = now_;
   if (!rules_.empty()) forget_recent();
@@ -79,19 +86,29 @@ void Watcher::close_tick() {
   const Duration input_time = clock_.now().time_since_epoch() + (now_ - clock_.elapsed() - lead_);
   const std::int64_t time_ns = has_input_ ? input_time.count() : 0;
   if (options_.on_tick) {
+    std::vector<Volume> matched = rules_.matched_in(tick);
+    for (const Finding& other : others_) matched.push_back(growth_of(other, others_before));
     options_.on_tick({now_,
                       pace_.tick,
                       time_ns,
                       {weight_of(tick), bytes_of(tick)},
-                      rules_.findings(),
-                      rules_.matched_in(tick)});
+                      findings(),
+                      std::move(matched)});
   }
   remark(rules_.take_remarks());
-  const bool changed = rules_.take_change();
+  const bool changed =
+      rules_.take_change() ||
+      !std::ranges::equal(others_, others_before, {}, &Finding::expression, &Finding::expression);
   if (!changed && now_ < next_repeat_) return;
   next_repeat_ = now_ + kRepeatInterval;
-  announce_({rules_.findings(), std::exchange(remarks_, {}), now_, time_ns,
+  announce_({findings(), std::exchange(remarks_, {}), now_, time_ns,
              !std::exchange(has_spoken_, true) || changed});
+}
+
+std::vector<Finding> Watcher::findings() const {
+  std::vector<Finding> all = rules_.findings();
+  all.insert(all.end(), others_.begin(), others_.end());
+  return all;
 }
 
 std::size_t Watcher::ticks_to_analyse() const {

@@ -61,7 +61,8 @@ class Watcher {
   // Ordinary traffic, to be learnt after `probation` unless forget_recent() is called first.
   virtual void offer(const Rows& rows, Duration probation) = 0;
   virtual void forget_recent() = 0;
-  // Rules from another source than the analysis. It is asked once a tick.
+  // Rules from another source than the analysis, each in force for the tick that it is given in.
+  // Their evidence counts up from tick to tick.
   virtual std::vector<Finding> other_findings() { return {}; }
 
   [[nodiscard]] Duration now() const { return now_; }
@@ -80,6 +81,7 @@ class Watcher {
 
   void advance_to(Duration time);
   void close_tick();
+  [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::size_t ticks_to_analyse() const;
   [[nodiscard]] bool could_be_flood(const Rows& rows, double factor) const;
   void react(const Window& window);
@@ -88,6 +90,7 @@ class Watcher {
 
   Announce announce_;
   RuleBook rules_;
+  std::vector<Finding> others_;
   std::deque<Tick> ticks_;  // Newest last.
   InputClock clock_;
   std::vector<std::string> remarks_;

@@ -114,16 +114,18 @@ Loader::Outcome Loader::edit(Transaction& change, std::span<const document::Docu
   return outcome;
 }
 
-void Loader::check_and_compile(Transaction& change) {
+xdp::AttachOptions Loader::check_and_compile(Transaction& change) {
   Plan plan = make_plan(change.next(), lists_);
-  change.chain().check_attach(attach_options(plan));
+  const xdp::AttachOptions attaching = attach_options(plan);
+  change.chain().check_attach(attaching);
   guard_everything(change, plan, guards_);
   if (guard_ssh(change, plan, lists_, guards_)) plan = make_plan(change.next(), lists_);
   change.prepare(plan);
+  return attaching;
 }
 
-void Loader::commit(Transaction& change) {
-  change.commit(attach_options());
+void Loader::commit(Transaction& change, const xdp::AttachOptions& attaching) {
+  change.commit(attaching);
   Progress& ours = progress_[change.interface().index];
   ours.seed = change.next().seed;
   if (first_ && options_.confirm_within) ours.trial_ends = change.next().trial_ends;
@@ -154,11 +156,11 @@ void Loader::apply(std::span<const document::Document> documents, std::function<
         std::piecewise_construct, std::forward_as_tuple(interface, lists_), std::tuple());
     check_not_overruled(change);
     outcome = edit(change, documents);
-    check_and_compile(change);
+    outcome.attaching = check_and_compile(change);
   }
   // A driver may still refuse to attach, and the operator must then know which ones did change.
   for (auto& [change, outcome] : changes) {
-    if (!options_.dry_run) commit(change);
+    if (!options_.dry_run) commit(change, outcome.attaching);
     tell(change, outcome);
   }
   first_ = false;

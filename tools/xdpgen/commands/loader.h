@@ -33,14 +33,15 @@ class Loader {
   struct Outcome {
     std::vector<std::string> changes;
     bool on_trial = false;
+    xdp::AttachOptions attaching;
   };
 
   [[nodiscard]] xdp::AttachOptions attach_options(const Plan& plan = {}) const;
   void check_not_overruled(const Transaction& change);
   Outcome edit(Transaction& change, std::span<const document::Document> documents);
   void put(Transaction& change, LoadedRuleset ruleset, Outcome& outcome);
-  void check_and_compile(Transaction& change);
-  void commit(Transaction& change);
+  xdp::AttachOptions check_and_compile(Transaction& change);
+  void commit(Transaction& change, const xdp::AttachOptions& attaching);
   void tell(Transaction& change, const Outcome& outcome) const;
 
   const LoadOptions& options_;

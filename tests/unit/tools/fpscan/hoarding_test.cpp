@@ -31,7 +31,7 @@ struct HoardedService {
   std::string rules_after(int seconds) {
     now += std::chrono::seconds(seconds);
     std::string text;
-    for (const Hoarders& rule : detector.judge(now)) text += rule.expression();
+    for (const Hoarders& rule : detector.judge(now)) text += rule.finding().expression;
     return text;
   }
 
