@@ -23,6 +23,23 @@ backward_includes() {
   [ "$(backward_includes tree | wc -l)" -eq 3 ]
 }
 
+# Fails, naming the folders, if some below TREE/tools include each other. Only main.cpp is above all.
+folders_have_an_order() {
+  (cd "$1" && grep -rHo '^#include "tools/[^"]*' tools) | grep -v '^tools/[a-z]*/main.cpp:' |
+    sed -E 's|/[^/]*:#include "(.*)/[^/]*$| \1|' | tsort >/dev/null
+}
+
+@test "no folders of a tool include each other" {
+  folders_have_an_order "$ROOT"
+  cd "$BATS_TEST_TMPDIR"
+  mkdir -p tools/a/{b,c}
+  echo '#include "tools/a/b/x.h"' | tee tools/a/{main.cpp,b/y.h} >tools/a/x.h
+  echo '#include "tools/a/c/x.h"' >tools/a/b/x.h
+  folders_have_an_order .
+  echo '#include "tools/a/x.h"' >tools/a/c/x.h
+  run -1 folders_have_an_order .
+}
+
 @test "the completions and the manual's options are those that the tools declare" {
   scripts/generate-docs --check
 }
