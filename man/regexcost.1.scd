@@ -268,7 +268,8 @@ n^3 is found, 20 million to describe the result, and 3 million for each of up to
 seven fixes; 1.5 million for each round of random inputs; 64 MiB of PCRE2's heap; and 200 distinct classes and non-ASCII
 characters in UTF mode. Past a limit the verdict is the worst found so far, or
 *unknown*. A recursive pattern without a witness is *unknown*. A witness has at
-most four pumps. A file may have 64 MiB, and *--length* may be 16M.
+most four pumps. A file may have 64 MiB, a fail2ban filter may expand to 1 MiB, and
+*--length* may be 16M.
 
 *--corpus* reads up to 256 MiB, and allows a pattern 10 million steps a line,
 and 100 million plus 100 a byte in all. Patterns judged on RE2 are not ranked.

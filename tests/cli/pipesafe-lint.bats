@@ -114,10 +114,11 @@ severities() { pipesafe lint --format json "$@" | jq -r '"\(.file):\(.severity)"
   printf '#!/bin/sh\n{%% for a in b(c) %%}\n' >job.sh.j2
   run -0 pipesafe lint --strict .
   [ "$output" = "pipesafe: 2 templates could not be read in full; lint what they render" ]
+  echo "docker inspect -f {{.Id}} 'a" >cut.sh
+  run -1 pipesafe lint cut.sh
   echo "echo 'a" >cut.sh
   run -0 pipesafe lint .
   contains "$output" "[unreadable]"
-  run -1 pipesafe lint cut.sh
 }
 
 @test "a named file of no known kind never passes in silence" {
@@ -131,6 +132,9 @@ severities() { pipesafe lint --format json "$@" | jq -r '"\(.file):\(.severity)"
     contains "$output" "$name: warning: skipped"
     run -1 pipesafe lint --strict a.sh "$name"
   done
+  echo '- shell: [' >play.yml
+  run -0 pipesafe lint play.yml
+  contains "$output" "skipped: cannot read this YAML"
 }
 
 @test "many findings on one line, or in one YAML string, are all placed" {

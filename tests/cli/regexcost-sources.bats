@@ -240,6 +240,10 @@ END
   run -0 regexcost .
   contains "$output" "1 pattern (1 linear): 0 errors, 0 warnings"
   contains "$output" "2 templates could not be read"
+  rm site.conf chart.conf
+  run -2 regexcost .
+  echo 'SecRule ARGS "@contains {{ a' >waf.conf
+  run -1 regexcost .
 }
 
 @test "--path looks at any depth" {

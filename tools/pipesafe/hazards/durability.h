@@ -8,8 +8,7 @@ namespace edgeutils::pipesafe {
 
 [[nodiscard]] bool store_is_harmed(const Producer& producer, const Invocation& store);
 
-// `noticed` says that the script learns of the
-// failure, although only after the overwrite.
+// `noticed` says that the script learns of the failure, although only after the overwrite.
 [[nodiscard]] bool overwrite_is_durable(const Producer& producer, std::string_view file,
                                         bool noticed, const Situation& situation);
 

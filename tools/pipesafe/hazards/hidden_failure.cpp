@@ -22,8 +22,8 @@ bool only_filters(std::span<const Command> stages, const Survey& survey) {
   });
 }
 
-// A program that will act on whatever it is given. A block or a loop reads what it needs, and can
-// test it.
+// Whether a consumer is a program that acts on whatever it is given. A block or a loop does not
+// count, since it can test what it reads.
 bool feeds_a_program(std::span<const Command> consumers, const Survey& survey) {
   return std::any_of(consumers.begin(), consumers.end(), [&](const Command& stage) {
     const Invocation call = survey.call_in(stage);

@@ -27,7 +27,7 @@ std::optional<Overwrite> find_overwrite(const Pipeline& pipeline, std::size_t fi
     }
   }
   const shell::Redirect* redirect = output_redirect(pipeline.stages.back());
-  // With errors in it, the file is a record of the run and not data.
+  // A file that also gets standard error is a log of the run, and not data.
   const bool is_transcript = mentions(pipeline.stages.back().span.of(situation.source), "2>&1");
   if (redirect != nullptr && listed(redirect->op, "> >|") && !is_transcript &&
       situation.holds_state(redirect->target.text)) {
@@ -64,7 +64,7 @@ bool overwrite_matters(const Producer& producer, const Overwrite& overwrite,
   if (producer.risk < Risk::reader) return false;
   if (overwrite.file.empty() || producer.risk == Risk::remote) return true;
   const bool alone = pipeline.stages.size() == 1;
-  if (alone && only_copies(producer.name)) return false;  // No worse than cp.
+  if (alone && only_copies(producer.name)) return false;  // This is no riskier than cp.
   if (situation.survey->is_absolute(overwrite.file)) return true;
   if (producer.risk == Risk::reader) return false;
   if (!alone) return true;

@@ -219,7 +219,7 @@ std::string_view program_meant_by(std::string_view variable) {
     if (!listed(name, list)) continue;
     std::string_view program = take_word(list);
     while (program != name) program = take_word(list);
-    // These are as likely to hold the path of any script, or a host's name.
+    // A variable such as $FILE or $HOST is more likely to hold data than to name a program.
     return listed(program, "file test host http") ? "" : program;
   }
   return "";

@@ -40,20 +40,22 @@ enum class Risk : std::uint8_t {
 
 [[nodiscard]] Risk risk_of(const Invocation& call);
 
-// Goes by the name, so it holds for a script's own functions too: usleep, log_debug.
+// Whether it writes no data, like usleep or log_debug. This goes by the name alone, so it also
+// applies to a script's own functions.
 [[nodiscard]] bool gives_no_data(const Invocation& call);
 // Only passes text on or shows it.
 [[nodiscard]] bool is_filter(const Invocation& call);
 [[nodiscard]] bool is_compressor(const Invocation& call);
-// tar, iptables-save, python3, render-config: what these write is meant to last.
+// Whether its output is likely to be a product that is kept, as that of python3 or render-config
+// is.
 [[nodiscard]] bool is_generator(std::string_view program);
-// tar, pg_dump, iptables-save
+// Whether it makes an archive or a dump, as tar, pg_dump and iptables-save do.
 [[nodiscard]] bool makes_backup(std::string_view program);
-// cat, gzip, zcat: the input is still there if these fail.
+// Whether it only copies or compresses a file, which is still there if it fails.
 [[nodiscard]] bool only_copies(std::string_view program);
 // Shows its input to a person, who also sees the producer fail.
 [[nodiscard]] bool is_pager(const Invocation& call);
-// Fails when it gets no input, which tells of the producer's failure.
+// Whether it fails on empty input, as grep does, and so reveals that the producer failed.
 [[nodiscard]] bool is_matcher(const Invocation& call);
 // Replaces something outside the script with its standard input: kubectl apply -f -, etcdctl put.
 [[nodiscard]] bool stores_input(const Invocation& call);

@@ -19,7 +19,8 @@ bool ignores_http_errors(const Invocation& call) {
   return call.is("curl") && std::none_of(call.arguments.begin(), call.arguments.end(), fails);
 }
 
-// Builds the line, and keeps track of what a command in quotes no longer shares with the script.
+// Builds the line. A quoted command runs in a new shell, so the line also exports the variables and
+// functions that it uses.
 class RemedyLine {
  public:
   RemedyLine(std::string_view source, const Survey& survey) : source_(source), survey_(&survey) {}

@@ -73,7 +73,8 @@ class ScriptWalk {
   }
 
   void walk_list(const shell::List& list, const Surroundings& around) {
-    if (depth_ > 2 * shell::kMaxNesting) return;  // Only a long chain of calls gets here.
+    // Only a long chain of function calls is this deep.
+    if (depth_ > 2 * shell::kMaxNesting) return;
     ++depth_;
     for (std::size_t i = 0; i < list.size(); ++i) {
       const auto rest = std::span(list).subspan(i);
@@ -157,7 +158,8 @@ class ScriptWalk {
     }
   }
 
-  // value=$(a | b); if [ -z "$value" ]: the script judges by the value, not by the status.
+  // Whether one of the next commands tests the variable, as in `if [ -z "$value" ]`. The script
+  // then relies on the value, and not on the status.
   [[nodiscard]] bool is_tested_soon(const shell::Word& assignment,
                                     const Surroundings& around) const {
     constexpr std::size_t kNearby = 4;
@@ -251,7 +253,7 @@ class ScriptWalk {
     }
   }
 
-  // if sh -c "set -o pipefail"; then ...
+  // A script may test for the option with `if sh -c "set -o pipefail"`.
   static bool only_tries_pipefail(const Invocation& call) {
     return !call.arguments.empty() && call.arguments.back() == "set -o pipefail";
   }
@@ -353,7 +355,7 @@ Hazards check_shell(std::string_view text, const ShellOptions& options, const Ho
                     bool status_counts) {
   const shell::Script script = shell::parse(text);
   Hazards hazards = ScriptWalk(text, script, options, host).run(status_counts);
-  // A script may hand over to another interpreter, or carry an archive after its last command.
+  // Text after an exit or an exec may be another language or an archive, so it need not parse.
   const bool never_reached =
       std::any_of(script.list.begin(), script.list.end(), [](const shell::Pipeline& pipeline) {
         const std::vector<shell::Word>& words = pipeline.stages.front().words;

@@ -39,7 +39,8 @@ class Survey {
 
   // A device, a log, or a file that the script makes for itself and removes.
   [[nodiscard]] bool holds_no_state(std::string_view path) const;
-  // The path with the first value of the variable that it starts with in that variable's place.
+  // If the path starts with a variable, replaces that with the first value that the script gives
+  // it.
   [[nodiscard]] std::string resolved(std::string_view path) const;
   [[nodiscard]] bool is_absolute(std::string_view path) const;
   // Whether the script moves this file somewhere else.

@@ -125,7 +125,7 @@ Hazards check_script_file(std::string_view text) {
   ShellOptions options = shell_named(call.name, is_busybox).value_or(ShellOptions{});
   const bool sets_pipefail = apply_options(call.arguments, options).sets_pipefail;
   Hazards hazards = check_shell(text, options, {}, false);
-  if (call.is("zsh")) {  // Its own syntax is no fault of the file.
+  if (call.is("zsh")) {  // zsh has syntax that our parser lacks.
     std::erase_if(hazards, [](const Hazard& hazard) { return hazard.rule == rule::kUnreadable; });
   }
   const std::size_t line_end = std::min(text.find('\n'), text.size());

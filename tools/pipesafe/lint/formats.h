@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/error.h"
 #include "tools/pipesafe/hazards/hazard.h"
 #include "tools/pipesafe/hazards/script.h"
 
@@ -30,6 +31,7 @@ enum class FileKind : std::uint8_t {
 struct Checked {
   std::optional<FileKind> kind;  // What the text turned out to be. Empty for YAML of no known kind.
   Hazards hazards;
+  std::optional<Error> yaml_error{};  // Why its kind could not be told.
 };
 
 // By the #! line, then the name. `start` is the first few kilobytes.

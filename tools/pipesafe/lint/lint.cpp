@@ -98,14 +98,15 @@ class Linter {
   void check_file(const std::string& path, Origin origin) {
     const bool asked_for = origin == Origin::named;
     Input input(path, Input::Bytes::exact);
-    // The directory may say what a file is, also when the path given leaves it out.
+    // A file's directory can show its kind, as cron.d does, so a relative path is made absolute.
     const std::string full_path =
         asked_for && path != "-" && !path.starts_with('/') ? real_path(".") + '/' + path : path;
     const std::string_view start = without_bom(input.peek(kBinaryProbeBytes));
     std::optional<FileKind> kind =
         asked_for && options_->kind ? options_->kind : kind_by_name(full_path, start);
     if (!kind && !asked_for) return;
-    if (!seen_.insert(real_path(path)).second && !asked_for) return;  // A link to a file checked.
+    // It is a link to a file that has been checked.
+    if (!seen_.insert(real_path(path)).second && !asked_for) return;
 
     std::string text;
     if (kind || !looks_binary(start)) {
@@ -117,12 +118,17 @@ class Linter {
     if (!kind) ++unplaced_;
     Checked checked = kind ? check_text(text, *kind) : Checked{};
     if (checked.kind) {
-      excuse_template(path, text, checked.hazards);
+      // A script may well have a {{ of its own, as in `docker inspect -f {{.Id}}`.
+      const bool trusts_content = !asked_for || checked.kind != FileKind::shell;
+      excuse_template(path, trusts_content ? std::string_view(text) : "", checked.hazards);
       report_hazards(input.name(), text, std::move(checked.hazards), *checked.kind, origin);
     } else if (asked_for) {
       skipped_any_ = true;
-      warn(input.name(), "skipped: it is of no kind that holds shell code",
-           "if it is, give --type");
+      const std::optional<Error>& error = checked.yaml_error;
+      warn({input.name(), error ? error->where().line : 0},
+           error ? "skipped: cannot read this YAML: " + error->cause()
+                 : "skipped: it is of no kind that holds shell code",
+           error ? "if it is a template, lint what it renders" : "if it is, give --type");
     }
   }
 

@@ -74,7 +74,8 @@ class MakefileCheck {
     if (names.empty()) return;
     std::string& value = variables_[names.back()];
     if (left.ends_with('?') && !value.empty()) return;
-    value = (left.ends_with('+') ? value + ' ' : "") + std::string(trim(line.substr(equals + 1)));
+    left.ends_with('+') ? value.push_back(' ') : value.clear();
+    value += trim(line.substr(equals + 1));
   }
 
   void add_recipe_line(std::string_view line) {
@@ -101,7 +102,7 @@ class MakefileCheck {
                           found->second.find_first_of("$`@\\\n'\"") == std::string::npos;
     if (is_plain) return found->second;
     if (name == "MAKE") return "make";
-    // make builds a target again, so it is named as a file that holds no state.
+    // make can build a target again, so its placeholder has the name of a temporary file.
     if (name == "@") return placeholders_.add(written, "tmp_target");
     return placeholders_.add(written, name == "<" ? "first_prerequisite" : name);
   }

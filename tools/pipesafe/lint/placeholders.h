@@ -9,7 +9,7 @@
 
 namespace edgeutils::pipesafe {
 
-// Stands a shell variable in for each such expression, and puts the expressions back in hints.
+// Replaces each such expression with a shell variable, and puts the expressions back in hints.
 class Placeholders {
  public:
   // Gives ${NAME}, with a name made from the words of `inside`, which is a part of `expression`.

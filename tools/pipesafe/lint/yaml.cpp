@@ -88,6 +88,7 @@ Checked check_yaml(std::string_view text, FileKind kind) {
     const bool is_ours = kind != FileKind::yaml ||
                          (mentions(text, "steps:") && mentions(text, " run:")) ||
                          (mentions(text, "apiVersion:") && mentions(text, "command:"));
+    checked.yaml_error = error;
     if (is_ours && error.fault() != document::Fault::empty) {
       const std::size_t offset =
           scripts.map.offset_of({static_cast<std::uint32_t>(error.where().line),

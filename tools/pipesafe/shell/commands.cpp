@@ -191,7 +191,8 @@ void Parser::parse_double_brackets(Command& command, std::size_t start) {
     if (at_word()) {
       command.words.push_back(read_word());
     } else {
-      // An operator, or part of a regular expression, in which a # after it starts no comment.
+      // This is an operator or a part of a regular expression. A # right after it starts no
+      // comment.
       at_ += peek(1) == '#' ? 2U : 1U;
     }
   }

@@ -43,7 +43,8 @@ std::vector<std::size_t> trace_origins(std::string_view decoded, std::string_vie
   origins.reserve(decoded.size() + 1);
   std::size_t at = 0;
   for (const char c : decoded) {
-    // Quotes and escapes are short: a byte that is not close by was made by an escape.
+    // Quotes and escapes take only a few bytes. So if the byte is not among the next few, an escape
+    // such as \n produced it.
     const std::size_t ahead = written.substr(at, 8).find(c);
     if (ahead != std::string_view::npos) at += ahead;
     origins.push_back(base + at);

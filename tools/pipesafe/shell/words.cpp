@@ -155,7 +155,8 @@ bool Parser::at_arithmetic(std::size_t start) const {
 void Parser::read_substitution(Word& word, Substitution::Kind kind) {
   const std::size_t start = at_;
   at_ += 2;
-  std::vector<PendingDocument> outer;  // Their bodies follow the line on which this one closes.
+  // The outer command's here-documents start only after the substitution has closed.
+  std::vector<PendingDocument> outer;
   outer.swap(pending_);
   word.substitutions.push_back({kind, parse_list_until(")", start)});
   pending_.insert(pending_.begin(), outer.begin(), outer.end());

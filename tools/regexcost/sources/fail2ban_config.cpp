@@ -10,7 +10,7 @@ namespace edgeutils::regexcost {
 namespace {
 
 constexpr std::size_t kDeepestVariable = 50;
-constexpr std::size_t kMostExpandedBytes = std::size_t{16} << 20U;
+constexpr std::size_t kMostExpandedBytes = std::size_t{1} << 20U;
 
 // A comment takes a whole line, or starts at a ';' after a blank.
 std::string_view without_ini_comment(std::string_view line) {
@@ -138,7 +138,7 @@ std::optional<Word> Fail2banConfig::value(const std::string& section, const std:
 Word Fail2banConfig::expand(const std::string& section, const Word& value) {
   expanded_bytes_ += value.text.size() + 1;
   if (++depth_ > kDeepestVariable || expanded_bytes_ > kMostExpandedBytes) {
-    throw Error(locate(value.start), "this option refers to itself, or expands past 16 MiB",
+    throw Error(locate(value.start), "this option refers to itself, or expands past 1 MiB",
                 "to extend an earlier file's value, write %(known/NAME)s");
   }
   Word result{.start = value.start};

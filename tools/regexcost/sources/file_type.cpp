@@ -2,11 +2,8 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-
 #include "common/base/text.h"
 #include "common/document/syntax.h"
-#include "common/document/template.h"
 #include "common/io/path.h"
 #include "common/rules/terraform.h"
 #include "tools/regexcost/sources/fail2ban.h"
@@ -75,6 +72,13 @@ bool starts_with_directive(const SourceFile& file) {
   return matches(file.text, kFirstLine);
 }
 
+// fail2ban reads common.conf and the like, and a filter's .local file, along with that filter.
+bool is_part_of_a_filter(const std::string& path) {
+  const std::string stem = path.substr(0, path.rfind('.'));
+  return stem.ends_with("common") ||
+         (path.ends_with(".local") && !real_path(stem + ".conf").empty());
+}
+
 // Goes by the name and the content together, since a list may have any name.
 bool is_other_configuration(const SourceFile& file) {
   static const RE2 kName(
@@ -114,15 +118,11 @@ bool may_hold_patterns(std::string_view path) {
 std::optional<FileType> type_in_directory(const SourceFile& file) {
   if (const std::optional<FileType> type = type_of_name(file.name)) return type;
   const std::optional<FileType> type = type_of_configuration(file);
-  const bool is_local =
-      extension_of(file.name) == "local" && file.name.find("sites-") == std::string::npos;
-  const bool is_unlabelled =
-      extension_of(file.name).empty() && file.name.find("sites-") == std::string::npos;
-  if (type == FileType::nginx && is_unlabelled && !starts_with_directive(file)) return std::nullopt;
-  if (type != FileType::fail2ban) return is_local ? std::nullopt : type;
-  // These two are read as parts of other filters.
-  const std::string stem = file.name.substr(0, file.name.rfind('.'));
-  if (stem.ends_with("common") || (is_local && !real_path(stem + ".conf").empty()))
+  const std::string extension = extension_of(file.name);
+  if (type == FileType::fail2ban) return is_part_of_a_filter(file.name) ? std::nullopt : type;
+  if (file.name.find("sites-") != std::string::npos) return type;
+  if (extension == "local") return std::nullopt;
+  if (extension.empty() && type == FileType::nginx && !starts_with_directive(file))
     return std::nullopt;
   return type;
 }
@@ -130,10 +130,6 @@ std::optional<FileType> type_in_directory(const SourceFile& file) {
 bool may_hold_rules(const SourceFile& file, FileType type) {
   return (mentions(file, "expression") && mentions(file, "action")) ||
          (type == FileType::json_lines && mentions(file, "\"pattern\""));
-}
-
-bool may_be_template(std::string_view text) {
-  return !looks_like_json(text) && document::looks_like_template(text);
 }
 
 }  // namespace edgeutils::regexcost

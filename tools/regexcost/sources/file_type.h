@@ -32,7 +32,4 @@ std::optional<FileType> type_in_directory(const SourceFile& file);
 // Whether a document in a directory is worth parsing for rulesets and records.
 bool may_hold_rules(const SourceFile& file, FileType type);
 
-// Whether a file that does not parse is waiting for Helm or Jinja to render it.
-bool may_be_template(std::string_view text);
-
 }  // namespace edgeutils::regexcost

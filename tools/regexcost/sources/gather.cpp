@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/base/text.h"
+#include "common/document/template.h"
 #include "common/io/input.h"
 #include "common/io/path.h"
 #include "common/process/walk.h"
@@ -47,8 +48,9 @@ void turn_errors_into_warnings(Harvest& harvest) {
   }
 }
 
+// Turns the file's own syntax errors into one more in the count of templates, if it is one.
 void excuse_template(const SourceFile& file, Harvest& harvest) {
-  if (harvest.faults.empty() || !may_be_template(file.text)) return;
+  if (harvest.faults.empty() || !document::looks_like_template(file.text)) return;
   const auto is_own = [&](const Error& fault) { return fault.where().file == file.name; };
   if (std::erase_if(harvest.faults, is_own) > 0) ++harvest.templates;
 }
@@ -132,7 +134,7 @@ class Gatherer {
     const std::optional<FileType> type = sources_.type ? sources_.type : type_in_directory(*file);
     if (!type) return {};
     Reading reading = read(file, *type);
-    excuse_template(*file, reading.original_kinds);
+    if (type == FileType::nginx) excuse_template(*file, reading.original_kinds);
     excuse_template(*file, reading.later_kinds);
     return reading;
   }
@@ -188,6 +190,7 @@ class Gatherer {
       harvest.faults.assign(bad_rows.begin(), bad_rows.end());
     } catch (const Error& fault) {
       harvest.faults.push_back(fault);
+      if (walked_ && type == FileType::yaml) excuse_template(*file, harvest);
     }
     reading.has_original_kind =
         wanted && read_documents(file, documents, syntax, paths_, sources_.flags, harvest);
@@ -210,8 +213,9 @@ class Gatherer {
     if (real_path(file->name).empty()) return read_one(file, dialect);
     if (is_new(file->name, dialect)) read_one(file, dialect);
     const std::string root = configuration_root(file->name);
-    for (std::size_t next = 0; next < includes.size(); ++next) {
-      const Include include = includes[next];
+    std::size_t next = 0;
+    while (next < includes.size()) {  // Reading a file adds to them.
+      const Include include = includes[next++];
       for (const std::string& path : files_to_read(include, root, harvest)) {
         if (is_new(path, include.dialect)) read_one(load_source(path), include.dialect);
       }

@@ -19,7 +19,7 @@ std::string directory_prefix(const std::string& path) {
   return path.substr(0, path.size() - base_name(path).size());
 }
 
-// Never a device or a pipe, which could block.
+// Leaves out devices and pipes, since reading one could block.
 std::vector<std::string> regular_files_matching(const std::string& pattern) {
   glob_t found{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
@@ -62,7 +62,7 @@ std::string configuration_root(const std::string& file) {
     }
     const std::string plain = std::filesystem::path(directory + "..").lexically_normal();
     const std::string up = plain == "." ? "" : plain + (plain.ends_with('/') ? "" : "/");
-    // Past a symbolic link, the plainer spelling is another directory.
+    // Use the path without its "..", unless a symbolic link makes that another directory.
     directory = real_path(up + ".") == real_path(directory + "..") ? up : directory + "../";
   }
   return own;

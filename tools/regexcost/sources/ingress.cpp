@@ -1,5 +1,7 @@
 #include "tools/regexcost/sources/ingress.h"
 
+#include <re2/re2.h>
+
 #include "common/document/path.h"
 #include "tools/regexcost/sources/modsecurity.h"
 #include "tools/regexcost/sources/nginx.h"
@@ -8,15 +10,14 @@ namespace edgeutils::regexcost {
 namespace {
 
 // An annotation, or a key of the controller's ConfigMap.
-bool is_snippet(std::string_view key) {
-  if (key.ends_with('s')) key.remove_suffix(1);
-  if (key.starts_with("nginx.") || key.starts_with("ingress.kubernetes.io/")) {
-    return key.ends_with("-snippet");
-  }
-  return key == "main-snippet" || key == "http-snippet" || key == "server-snippet" ||
-         key == "location-snippet" || key == "stream-snippet" || key == "modsecurity-snippet" ||
-         key == "global-auth-snippet";
+const RE2& snippet_key() {
+  static const RE2 kKey(
+      R"(((nginx\.|ingress\.kubernetes\.io/)[\w./-]+|main|http|server|location|stream|modsecurity|global-auth)-snippets?)",
+      RE2::Latin1);
+  return kKey;
 }
+
+bool is_snippet(std::string_view key) { return RE2::FullMatch(std::string(key), snippet_key()); }
 
 bool matches_paths_as_patterns(const document::Value& object) {
   const document::Value* metadata = object.find("metadata");
@@ -76,7 +77,7 @@ class IngressReader {
 }  // namespace
 
 bool may_configure_ingress(std::string_view text) {
-  return text.find("-snippet") != std::string_view::npos ||
+  return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), snippet_key()) ||
          text.find("nginx.ingress.kubernetes.io/") != std::string_view::npos;
 }
 
