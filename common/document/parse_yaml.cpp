@@ -12,6 +12,7 @@
 #include "common/document/yaml_events.h"
 #include "common/document/yaml_lookahead.h"
 #include "common/document/yaml_scalar.h"
+#include "common/document/yaml_simple.h"
 
 namespace edgeutils::document {
 namespace {
@@ -36,13 +37,10 @@ void weigh(const Value& value, std::size_t depth, YamlWeight& weight) {
 
 class YamlParser {
  public:
-  YamlParser(std::string_view text, const ParseOptions& options)
-      : in_(text, options, kMaxYamlOrTomlBytes), events_(in_) {}
+  explicit YamlParser(Scanner in) : in_(in), events_(in_) {}
 
   std::vector<Value> documents() {
     std::vector<Value> all;
-    if (in_.at_end()) return all;
-    check_yaml_lookahead(in_);
     for (events_.next(); events_.type() != FYET_STREAM_END; events_.next()) {
       if (events_.type() != FYET_DOCUMENT_START) continue;
       anchors_ = {};
@@ -122,13 +120,20 @@ class YamlParser {
   Value key(std::size_t depth) {
     Value written = node(depth);
     if (written.is_string()) return written;
-    const Position position = written.position();
-    if (written.is_container()) {
-      in_.fail(Fault::syntax, position, "a key is a list or a mapping, not text",
+    // To YAML, {{ name }} is a mapping whose key is a mapping without values.
+    if (written.is_object() &&
+        std::all_of(written.members().begin(), written.members().end(),
+                    [](const Member& member) { return member.value.is_null(); })) {
+      in_.fail(Fault::syntax, written.position(), "a key is a list or a mapping, not text",
                "put a template such as {{ name }} in quotes");
     }
-    Value name = Value::string(written.is_null() ? "null" : written.text(), Quoting::verbatim);
-    name.set_position(position);
+    Value name = yaml_key(written);
+    // Keys inside keys would double their backslashes at each level.
+    constexpr std::size_t kLongestKey = 1024;
+    if (written.is_container() && name.text().size() > kLongestKey) {
+      in_.fail(Fault::limit, written.position(),
+               "a key that is a collection is longer than the limit of 1 KiB", "make it text");
+    }
     return name;
   }
 
@@ -200,12 +205,18 @@ std::optional<Value> parse_if_json(std::string_view text, const ParseOptions& op
 }  // namespace
 
 std::vector<Value> parse_yaml(std::string_view text, const ParseOptions& options) {
-  YamlParser parser(text, options);
-  std::optional<Value> json = parse_if_json(text, options);
-  if (!json) return parser.documents();
-  std::vector<Value> one;
-  one.push_back(std::move(*json));
-  return one;
+  const Scanner in(text, options, kMaxYamlOrTomlBytes);
+  std::vector<Value> documents;
+  if (in.at_end()) return documents;
+  if (std::optional<Value> json = parse_if_json(text, options)) {
+    documents.push_back(std::move(*json));
+    return documents;
+  }
+  check_yaml_lookahead(in);
+  const std::size_t listed = options.duplicates != nullptr ? options.duplicates->size() : 0;
+  if (std::optional<std::vector<Value>> simple = parse_simple_yaml(in)) return std::move(*simple);
+  if (options.duplicates != nullptr) options.duplicates->resize(listed);
+  return YamlParser(in).documents();
 }
 
 }  // namespace edgeutils::document

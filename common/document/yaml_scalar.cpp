@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "common/document/json.h"
 #include "common/document/scanner.h"
 
 namespace edgeutils::document {
@@ -35,6 +36,7 @@ Value yaml_decimal(std::string_view text) {
 }
 
 Value yaml_number(std::string_view text) {
+  if (json_number_length(text) == text.size()) return Value::number_text(text);
   if (text.starts_with("0x")) return number_in_base(text.substr(2), 16);
   if (text.starts_with("0o")) return number_in_base(text.substr(2), 8);
   if (text == ".nan" || text == ".NaN" || text == ".NAN") return Value::number_text("nan");
@@ -43,7 +45,15 @@ Value yaml_number(std::string_view text) {
 
 }  // namespace
 
+Value yaml_key(const Value& written) {
+  Value key = Value::string(written.is_number() ? std::string(written.text()) : to_json(written),
+                            Quoting::verbatim);
+  key.set_position(written.position());
+  return key;
+}
+
 Value resolve_yaml_scalar(std::string_view text) {
+  if (text.size() > 5 && is_alpha(text[0])) return Value::string(text, Quoting::verbatim);
   if (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL") return {};
   if (text == "true" || text == "True" || text == "TRUE") return Value::boolean(true);
   if (text == "false" || text == "False" || text == "FALSE") return Value::boolean(false);

@@ -10,4 +10,7 @@ namespace edgeutils::document {
 // `yes`, `on` and `22:22` are strings.
 Value resolve_yaml_scalar(std::string_view text);
 
+// A key that is not a string, as text. It keeps its position.
+Value yaml_key(const Value& written);
+
 }  // namespace edgeutils::document
