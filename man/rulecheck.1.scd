@@ -219,14 +219,16 @@ and TOML forbid UTF-16, so there it draws a warning.
 *yaml* (.yaml, .yml)
 	YAML 1.2, so *yes* and *on* are strings. Several documents, anchors and
 	*<<* merges are read, and unknown tags are ignored. A null document beside
-	others, as a spare *---* makes, is dropped. A key may not be a collection.
+	others, as a spare *---* makes, is dropped. A key that is a collection becomes
+	its JSON text, but *{{ name }}* without quotes is a finding.
 
 *csv* (.csv), *tsv* (.tsv)
 	An array with an object for each row, keyed by the header. The separator is
 	a comma, semicolon, tab or bar. Titles above the header, empty rows, empty
 	cells and the space around cells are left out. A row with more or fewer
 	cells than the header is a finding. A row of totals or units is a row like
-	any other.
+	any other. In a directory, a table that no check names and in which a fifth
+	of the rows do not fit draws only one warning, as some readers take short rows.
 
 *list* (.list)
 	An array with an item for each line. *#* starts a comment.

@@ -90,12 +90,31 @@ class JsonParser {
     return result;
   }
 
+  // Most of the time goes into moving values that were just written. So a scalar is built in its
+  // place on a stack, over the null that is there, and a container is moved once it is whole.
+  template <typename Slot>
+  void read_into(const Slot& slot, std::size_t depth) {
+    if (in_.peek() == '{' || in_.peek() == '[') {
+      Value container = value(depth);
+      new (&slot()) Value(std::move(container));
+      return;
+    }
+    const Position start = in_.position();
+    in_.count_values(1, start);
+    Value& place = slot();
+    new (&place) Value(scalar());
+    place.set_position(start);
+  }
+
   Value unplaced_value(std::size_t depth) {
+    if (in_.peek() == '{') return object(depth);
+    return in_.peek() == '[' ? array(depth) : scalar();
+  }
+
+  [[gnu::flatten]] Value scalar() {
     if (Kind == Dialect::json5 && at_quote()) return take_json5_string(in_);
     switch (in_.peek()) {
       case '"': return Value::string(string());
-      case '{': return object(depth);
-      case '[': return array(depth);
       case 't': word("true"); return Value::boolean(true);
       case 'f': word("false"); return Value::boolean(false);
       case 'n': word("null"); return {};
@@ -107,8 +126,7 @@ class JsonParser {
     return in_.peek() == '"' || (Kind == Dialect::json5 && in_.peek() == '\'');
   }
 
-  Value key(std::size_t depth) {
-    if (at_quote()) return value(depth);
+  Value unquoted_key() {
     if (Kind != Dialect::json5) unexpected("a key", "put keys in double quotes");
     const Position start = in_.position();
     in_.count_values(1, start);
@@ -192,7 +210,8 @@ class JsonParser {
     const std::size_t first = items_.size();
     bool more = open(depth, ']');
     for (; more && items_.size() - first < kMostStacked; more = another(']')) {
-      items_.push_back(value(depth + 1));
+      items_.emplace_back();
+      read_into([this]() -> Value& { return items_.back(); }, depth + 1);
     }
     Value result = Value::array(std::span(items_).subspan(first));
     items_.resize(first);
@@ -203,11 +222,16 @@ class JsonParser {
   Value object(std::size_t depth) {
     const std::size_t first = members_.size();
     for (bool more = open(depth, '}'); more; more = another('}')) {
-      Value name = key(depth);
+      members_.emplace_back();
+      if (at_quote()) {
+        read_into([this]() -> Value& { return members_.back().key; }, depth);
+      } else {
+        members_.back().key = unquoted_key();
+      }
       skip_space();
       if (!in_.take(':')) unexpected("':'", "write \"key\": value");
       skip_space();
-      members_.push_back({std::move(name), value(depth + 1)});
+      read_into([this]() -> Value& { return members_.back().value; }, depth + 1);
     }
     Value result = in_.make_object(std::span(members_).subspan(first));
     members_.resize(first);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <cstring>
 #include <unordered_map>
@@ -29,8 +30,16 @@ std::size_t ascii_length(std::string_view text) {
 bool may_repeat_a_key(std::span<const Member> members) {
   constexpr std::size_t kWidestCompared = 16;
   if (members.size() <= kWidestCompared) {
-    for (std::size_t i = 1; i < members.size(); ++i) {
+    // Only names of the same length and last letter need comparing, and most objects have none.
+    std::bitset<1024> seen;
+    for (std::size_t i = 0; i < members.size(); ++i) {
       const std::string_view name = members[i].name();
+      const std::size_t bit =
+          name.empty() ? 0 : (name.size() * 32 + name.back() % 32U) % seen.size();
+      if (!seen[bit]) {
+        seen[bit] = true;
+        continue;
+      }
       for (const Member& earlier : members.first(i)) {
         if (earlier.name() == name) return true;
       }

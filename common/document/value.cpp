@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <utility>
@@ -25,6 +26,18 @@ std::optional<Whole> whole_number(const Value& value, double least) {
   const double real = value.as_number();
   if (real != std::trunc(real) || real < least || real > kLargestExact) return std::nullopt;
   return static_cast<Whole>(real);
+}
+
+// Two overlapping words do for up to 16 bytes, and are much quicker than a call of memcpy.
+void copy_short_text(std::string_view text, char* target) {
+  const auto copy_ends = [&](std::size_t word) {
+    std::memcpy(target, text.data(), word);
+    std::memcpy(target + text.size() - word, text.data() + text.size() - word, word);
+  };
+  if (text.size() >= 8) return copy_ends(8);
+  if (text.size() >= 4) return copy_ends(4);
+  if (text.size() >= 2) return copy_ends(2);
+  if (!text.empty()) copy_ends(1);
 }
 
 template <typename Child>
@@ -82,7 +95,7 @@ Value::Value(Type type, std::string_view text) {
     text.copy(allocate<char>(text.size(), text.size()), text.size());
     return;
   }
-  text.copy(fields_.storage.small.data(), text.size());
+  copy_short_text(text, fields_.storage.small.data());
   fields_.small_size = static_cast<std::uint8_t>(text.size());
 }
 

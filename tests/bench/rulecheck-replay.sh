@@ -29,3 +29,16 @@ starts_with(http.request.uri.path, "/blog/")
 END
 compare "replay of 1M lines through 20 rules / mawk" cpu 5 \
   "rulecheck typical.json --traffic million.log" "mawk '{n[\$1]++}' million.log" "at most 5"
+
+# many COUNT EXPRESSION: that many rules, each with its own word in place of WORD.
+many() {
+  jq -n --arg text "$2" "{rules: [range($1) | (. * 7919 + 100003 | @base64 | ascii_downcase | rtrimstr(\"=\")) as \$word |
+    {action: \"block\", expression: (\$text | sub(\"WORD\"; \$word))}]}"
+}
+many 1 'http.user_agent contains "WORD"' >one.json
+many 1000 'http.user_agent contains "WORD"' >contains.json
+many 1000 'http.user_agent matches "WORD[a-z]*/[0-9]+"' >regexes.json
+for rules in contains regexes; do
+  compare "replay of 1M lines, 1,000 rules ($rules) / one rule" cpu 5 \
+    "rulecheck $rules.json --traffic million.log" "rulecheck one.json --traffic million.log" 3
+done

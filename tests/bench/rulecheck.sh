@@ -1,5 +1,5 @@
 #!/bin/bash
-# rulecheck beside ajv-cli (npm install -g ajv-cli), how its cost grows, and how fast it refuses.
+# rulecheck beside Sourcemeta's jsonschema (npm install -g @sourcemeta/jsonschema), how its cost grows, and how fast it refuses.
 source "$(dirname "$0")/lib.bash"
 mkdir -p "$BENCH_DIR/rulecheck"
 cd "$BENCH_DIR/rulecheck"
@@ -49,15 +49,15 @@ if [ ! -d small ]; then
   for file in {1..1000}; do services json $((1 + file % 10)) >"small/$file.json"; done
 fi
 
-if command -v ajv >/dev/null; then
-  for clock in wall cpu; do
-    compare "10 MB of JSON with a schema, to ajv-cli" $clock 7 \
-      "rulecheck --schema schema.json large.json" "ajv validate -s schema.json -d large.json" 0.5
-    compare "1,000 small files with a schema, to ajv-cli" $clock 7 \
-      "rulecheck --schema schema.json small/*.json" "ajv validate -s schema.json -d 'small/*.json'" 0.2
+# The package's command is a Node script, so the program that it starts is timed instead.
+sourcemeta=${SOURCEMETA:-$(npm root -g 2>/dev/null || true)/@sourcemeta/jsonschema/build/github-releases/jsonschema-linux-$(uname -m | sed s/aarch64/arm64/)}
+if [ -x "$sourcemeta" ]; then
+  for files in large.json large.yaml 'small/*.json'; do
+    compare "$files with a schema, to Sourcemeta" cpu 9 \
+      "rulecheck --schema schema.json $files" "${sourcemeta@Q} validate --fast schema.json $files" 1
   done
 else
-  echo "skipped: the comparison needs ajv-cli on PATH"
+  echo "skipped: the comparison needs @sourcemeta/jsonschema from npm, or its program in SOURCEMETA"
 fi
 
 for syntax in json toml yaml csv; do

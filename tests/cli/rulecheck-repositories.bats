@@ -47,6 +47,16 @@ chart() {
   run -1 rulecheck --pass web/templates/service.yaml
 }
 
+@test "a table with short rows throughout is a warning in a walk, and one short row an error" {
+  write ragged.csv name,from,to a,1,2 b,1 c,1 d,1
+  run -0 rulecheck .
+  contains "$output" "2 more rows do not fit either"
+  run -1 rulecheck ragged.csv
+  run -1 rulecheck --unique name .
+  write cut.csv name,from,to a,1,2 b,1
+  run -1 rulecheck .
+}
+
 @test "a schema that a file names is applied on request, and otherwise counted" {
   write s/app.json '{"required": ["name"], "properties": {"name": {}}, "additionalProperties": false}'
   write a/by-key.json '{"$schema": "../s/app.json"}'

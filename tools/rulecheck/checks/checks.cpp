@@ -44,6 +44,11 @@ void Checks::add(const Checks& later) {
   add_all(silenced, later.silenced);
 }
 
+bool Checks::asks_about_content() const {
+  return type || !schemas.empty() || !required.empty() || !min_items.empty() ||
+         !max_items.empty() || !unique.empty() || !references.empty() || !formats.empty();
+}
+
 std::vector<std::string> Checks::key_names() const {
   std::vector<std::string> names;
   const auto add_last_step = [&](const document::Path& path) {

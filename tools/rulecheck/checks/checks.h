@@ -50,6 +50,7 @@ struct Checks {
 
   // Lists add up. A single setting, or a limit on the same path, gives way to the later one.
   void add(const Checks& later);
+  [[nodiscard]] bool asks_about_content() const;             // By a type, a schema or a path.
   [[nodiscard]] std::vector<std::string> key_names() const;  // The last step of each path.
 };
 

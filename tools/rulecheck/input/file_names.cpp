@@ -67,7 +67,8 @@ bool has_line_starting(std::string_view text, std::string_view pairs_of_signs) {
 std::optional<Syntax> syntax_by_name(const std::string& path) {
   static const NameList kWithComments(
       "*tsconfig*.json jsconfig*.json tsconfig/*.json tslint*.json tsdoc*.json typedoc*.json "
-      "api-extractor*.json .vscode/*.json .zed/*.json .devcontainer/**/*.json *devcontainer*.json "
+      "api-extractor*.json *vscode*/*.json launch.json .zed/*.json .devcontainer/**/*.json "
+      "*devcontainer*.json "
       "*language-configuration.json *color-theme.json *icon-theme.json *eslintrc*.json "
       ".oxlintrc.json .markdownlint.json .mocharc.json *cspell*.json *dprint.json deno.json "
       "turbo.json nx.json lerna.json angular.json rush.json common/config/rush/*.json "
@@ -111,7 +112,8 @@ bool is_template(const Source& source, const Findings& faults, bool was_named) {
   const std::string_view line =
       document::SourceMap(source.text).line(static_cast<std::uint32_t>(faults.front().where.line));
   if (kTemplates.has(whole_path(source.name).relative_path()))
-    return has_placeholder(line) || has_line_starting(source.text, "{{ {% {# <% %{ ${");
+    return has_placeholder(line) || has_line_starting(line, "// /*") ||
+           has_line_starting(source.text, "{{ {% {# <% %{ ${");
   // Nobody types the statements of ERB or Jinja by mistake, as people do {{ without quotes.
   return !was_named &&
          (line.find("<%") != std::string_view::npos || has_line_starting(source.text, "{% <%"));

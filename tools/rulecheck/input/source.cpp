@@ -1,10 +1,12 @@
 #include "tools/rulecheck/input/source.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/document/huge_pages.h"
 #include "common/document/json.h"
 #include "common/io/diagnostics.h"
 
@@ -59,9 +61,24 @@ bool is_too_ragged(const Source& table, std::size_t bad_rows) {
   return bad_rows > kFew && bad_rows > good_rows / kFew;
 }
 
+// A large tree is millions of small allocations, whose page faults take a quarter of the run. So
+// the heap grows in one step, in huge pages, and is not given back.
+void grow_heap_for(std::string_view text) {
+  constexpr std::size_t kLargeText = 1U << 20U;
+  constexpr std::size_t kTreeBytesPerByte = 5;
+  if (text.size() < kLargeText) return;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  const std::size_t bytes =
+      kTreeBytesPerByte * std::min(text.size(), document::kMaxYamlOrTomlBytes);
+  const auto room = std::make_unique_for_overwrite<char[]>(bytes);
+  document::prefer_huge_pages(room.get(), bytes);
+}
+
 Value parse_documents(const Source& source, Syntax syntax, const document::ParseOptions& options) {
   const bool blank = has_only_comments(source.text);
   if (blank && syntax != Syntax::toml) return Value::array();
+  grow_heap_for(source.text);
   // TOML has rules for what a comment may hold, so its parser sees those too.
   std::vector<Value> documents = document::parse(source.text, syntax, options);
   if (blank) return Value::array();
@@ -146,6 +163,23 @@ void parse_source(Source& source, Findings& findings) {
          .hint = "keep one: readers disagree about which value counts",
          .related = {{document::where(source.name, duplicate.first), "first here"}}});
   }
+}
+
+void excuse_ragged_table(const Source& source, Findings& faults) {
+  constexpr std::size_t kSeveral = 3;
+  const auto misfits = [](const Finding& fault) {
+    return fault.message.starts_with("this row has");
+  };
+  const auto bad_rows =
+      static_cast<std::size_t>(std::count_if(faults.begin(), faults.end(), misfits));
+  const std::size_t good_rows =
+      source.documents.size() > 0 ? source.documents.items()[0].size() : 0;
+  if (!source.is_table() || bad_rows < kSeveral || 4 * bad_rows < good_rows) return;
+  Finding first = *std::find_if(faults.begin(), faults.end(), misfits);
+  first.severity = Severity::warning;
+  first.details.push_back(fmt::format("{} do not fit either", plural(bad_rows - 1, "more row")));
+  std::erase_if(faults, misfits);
+  faults.push_back(std::move(first));
 }
 
 bool is_empty_document(const Value& root) {

@@ -113,10 +113,15 @@ void FileChecker::check_file(const Target& target, const Checks& checks) {
     ++templates_skipped_;
     return;
   }
+  if (!target.walked_path.empty() && !checks.asks_about_content())
+    excuse_ragged_table(source, findings);
   std::optional<Source> previous =
       compares(checks) ? previous_.of(target, source.syntax) : std::nullopt;
   check_documents(source, previous ? &*previous : nullptr, checks, findings);
   sink_(std::move(findings), source, checks);
+  // Freeing a large tree takes a tenth of the run, so the last one is left to the system.
+  static Value* const kNeverFreed = new Value;
+  if (&target == &targets_.back()) *kNeverFreed = std::move(source.documents);
 }
 
 void FileChecker::check_batches(LineBatches batches, const Checks& checks) {

@@ -55,6 +55,10 @@ class SchemaCompiler {
       if (only_reference && !is("$ref")) continue;
       if (!reference_keyword() && !applicator_keyword() && !assertion_keyword()) warn_if_misspelt();
     }
+    const bool asks_more = !node.allowed.empty() || node.number || node.string || node.array ||
+                           node.object || node.combinators || node.unevaluated_items ||
+                           node.unevaluated_properties;
+    if (!asks_more) node.types_that_suffice = node.types;
   }
 
   const DynamicAnchors* dynamic_anchors() {

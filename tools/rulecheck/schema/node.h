@@ -60,9 +60,15 @@ struct ArrayRules {
   CountRange contained{.least = 1};
 };
 
+struct PropertyRule;
+using NamedProperty = std::pair<const std::string_view, PropertyRule>;
+
 struct PropertyRule {
   const SchemaNode* schema = nullptr;
   bool required = false;
+  // The key that followed this one last time. Objects tend to repeat their order, so trying it
+  // first spares most searches.
+  mutable const NamedProperty* successor = nullptr;
 };
 
 struct Dependency {
@@ -74,6 +80,7 @@ struct Dependency {
 struct ObjectRules {
   CountRange size;
   std::unordered_map<std::string_view, PropertyRule> properties;
+  mutable const NamedProperty* first_key = nullptr;  // Likewise for the first key.
   std::vector<std::string_view> required;
   std::vector<std::pair<const Pattern*, const SchemaNode*>> patterns;
   const SchemaNode* additional = nullptr;
@@ -98,6 +105,7 @@ using DynamicAnchors = std::unordered_map<std::string_view, const SchemaNode*>;
 struct SchemaNode {
   SchemaPlace place{};
   unsigned types = kAnyType;                // None for the schema `false`.
+  unsigned types_that_suffice = 0;          // A value of one of these passes without more ado.
   std::vector<AllowedValues> allowed;       // From "const" and "enum".
   const DynamicAnchors* anchors = nullptr;  // Of its resource, if that has any.
   std::unique_ptr<NumberRules> number;

@@ -32,13 +32,30 @@ Decimal to_decimal(std::string_view text) {
   return decimal;
 }
 
+bool has_only_digits(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+}
+
+// Most numbers are a few digits around a point. Both sides of this division are exact, so it rounds
+// as the general conversion does, in a fraction of the time.
+double short_number(const document::Value& number) {
+  std::int64_t digits = 0;
+  std::int64_t divisor = 0;
+  for (const char c : number.text()) {
+    if (c != '.' && !is_digit(c)) return number.as_number();
+    digits = c == '.' ? digits : 10 * digits + (c - '0');
+    divisor = c == '.' ? 1 : 10 * divisor;
+  }
+  return static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(1, divisor));
+}
+
 bool is_finite(const document::Value& number) { return is_digit(number.text().back()); }
 
 }  // namespace
 
 bool is_whole(const document::Value& number) {
   const std::string_view text = number.text();
-  if (std::all_of(text.begin() + 1, text.end(), is_digit)) return true;
+  if (has_only_digits(text.substr(1))) return true;
   const Decimal decimal = to_decimal(text);
   return is_finite(number) && (decimal.digits.empty() || decimal.exponent >= 0);
 }
@@ -68,10 +85,10 @@ bool is_multiple_of(const document::Value& number, const document::Value& factor
 
 long double precise_value(const document::Value& number) {
   constexpr std::size_t kExactInADouble = 15;
-  if (number.text().size() > kExactInADouble) {
-    if (const auto whole = number.as_integer()) return static_cast<long double>(*whole);
-    if (const auto whole = number.as_unsigned()) return static_cast<long double>(*whole);
-  }
+  const std::string_view text = number.text();
+  if (text.size() <= kExactInADouble) return short_number(number);
+  if (const auto whole = number.as_integer()) return static_cast<long double>(*whole);
+  if (const auto whole = number.as_unsigned()) return static_cast<long double>(*whole);
   return number.as_number();
 }
 

@@ -35,6 +35,12 @@ std::optional<Value> cell_as_allowed_type(const SchemaNode& node, const Value& v
 }
 
 bool is_listed(const AllowedValues& allowed, const Value& value) {
+  constexpr std::size_t kQuickerThanHashing = 6;
+  if (value.is_string() && allowed.in_order.size() <= kQuickerThanHashing) {
+    return std::any_of(allowed.in_order.begin(), allowed.in_order.end(), [&](const Value* one) {
+      return one->text() == value.text() && one->is_string();
+    });
+  }
   if (allowed.set.contains(&value)) return true;
   if (!value.is_cell()) return false;
   const Value text = Value::string(value.text());

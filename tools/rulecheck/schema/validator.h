@@ -55,7 +55,7 @@ class Validator {
   bool check_contains(const SchemaNode& node, const Visit& visit);
   bool check_object(const SchemaNode& node, const Visit& visit);
   bool check_member(const SchemaNode& node, const Visit& visit, std::size_t index,
-                    std::size_t& required_seen);
+                    const PropertyRule* named);
   bool check_required(const SchemaNode& node, const Visit& visit);
   bool check_dependencies(const SchemaNode& node, const Visit& visit);
   bool apply_to_child(const SchemaNode& node, const SchemaNode& child, const Visit& visit,

@@ -6,16 +6,19 @@ namespace edgeutils::rulecheck {
 bool Validator::apply_to_child(const SchemaNode& node, const SchemaNode& child, const Visit& visit,
                                std::size_t index) {
   visit.mark(index);
+  const Value& value =
+      visit.value->is_array() ? visit.value->items()[index] : visit.value->members()[index].value;
+  if ((child.types_that_suffice & type_bit(value.type())) != 0) return true;
   if (visit.value->is_array()) {
     const Trail trail{visit.trail, nullptr, index, visit.depth() + 1};
-    return apply(child, {&visit.value->items()[index], &trail, visit.found, nullptr});
+    return apply(child, {&value, &trail, visit.found, nullptr});
   }
   const document::Member& member = visit.value->members()[index];
   if (child.types == 0) {
     return fail({&member.key, visit.trail, visit.found, nullptr}, Broken::unexpected_key, node);
   }
   const Trail trail{visit.trail, &member.key, index, visit.depth() + 1};
-  return apply(child, {&member.value, &trail, visit.found, nullptr});
+  return apply(child, {&value, &trail, visit.found, nullptr});
 }
 
 bool Validator::apply_and_track(const SchemaNode& node, const SchemaNode& unevaluated,
@@ -47,10 +50,10 @@ bool Validator::check_array(const SchemaNode& node, const Visit& visit) {
 bool Validator::check_unique(const SchemaNode& node, const Visit& visit) {
   constexpr std::size_t kMostCompared = 8;
   const std::span<const Value> items = visit.value->items();
-  ValueSet seen;
-  if (items.size() > kMostCompared) seen.reserve(items.size());
+  std::optional<ValueSet> seen;
+  if (items.size() > kMostCompared) seen.emplace(items.size());
   const auto first_like = [&](const Value& item) {
-    if (items.size() > kMostCompared) return *seen.insert(&item).first;
+    if (seen) return *seen->insert(&item).first;
     const Value* first = items.data();
     while (first != &item && *first != item) ++first;
     return first;
@@ -81,9 +84,18 @@ bool Validator::check_object(const SchemaNode& node, const Visit& visit) {
   const std::size_t size = visit.value->size();
   bool valid = rules.size.holds(size) || fail(visit, Broken::size, node);
   std::size_t required_seen = 0;
+  const NamedProperty** guess = &rules.first_key;
   for (std::size_t i = 0; i < size; ++i) {
     if (!goes_on(valid, visit)) return false;
-    valid &= check_member(node, visit, i, required_seen);
+    const std::string_view key = visit.value->members()[i].name();
+    if (*guess == nullptr || (*guess)->first != key) {
+      const auto found = rules.properties.find(key);
+      *guess = found != rules.properties.end() ? &*found : nullptr;
+    }
+    const PropertyRule* named = *guess != nullptr ? &(*guess)->second : nullptr;
+    if (named != nullptr) guess = &named->successor;
+    required_seen += named != nullptr && named->required ? 1 : 0;
+    valid &= check_member(node, visit, i, named);
   }
   if (required_seen != rules.required.size()) valid &= check_required(node, visit);
   if (!rules.dependencies.empty() && goes_on(valid, visit))
@@ -92,17 +104,13 @@ bool Validator::check_object(const SchemaNode& node, const Visit& visit) {
 }
 
 bool Validator::check_member(const SchemaNode& node, const Visit& visit, std::size_t index,
-                             std::size_t& required_seen) {
+                             const PropertyRule* named) {
   const ObjectRules& rules = *node.object;
   const Value& key = visit.value->members()[index].key;
   bool valid =
       rules.names == nullptr || apply(*rules.names, {&key, visit.trail, visit.found, nullptr});
-  bool covered = false;
-  if (const auto named = rules.properties.find(key.text()); named != rules.properties.end()) {
-    required_seen += named->second.required ? 1 : 0;
-    covered = named->second.schema != nullptr;
-    if (covered) valid &= apply_to_child(node, *named->second.schema, visit, index);
-  }
+  bool covered = named != nullptr && named->schema != nullptr;
+  if (covered) valid &= apply_to_child(node, *named->schema, visit, index);
   for (const auto& [pattern, schema] : rules.patterns) {
     if (!pattern_matches(*pattern, node, key)) continue;
     covered = true;
