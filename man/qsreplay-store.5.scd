@@ -106,8 +106,8 @@ These are the same on all copies at one sequence. The log calls them by number.
 
 # BLOCKS
 
-A block holds consecutive changes of one transaction, about 64 KiB at most unless one change is
-larger. The last block's hash is the store's hash.
+A block holds consecutive changes of one transaction, about 64 KiB at most, or 512 KiB if it is
+signed, unless one change is larger. The last block's hash is the store's hash.
 
 ```
 hash    of the rest of this block

@@ -104,7 +104,7 @@ free pages of the file. Keep passwords elsewhere.
 	give them a wrong value. Exhaust whatever its NATS user may use.
 
 *On a relay or a NATS server, or with a NATS user that may do everything*
-	Withhold or delay changes and reports, so that replicas keep old values and a rollout passes over a
+	Withhold or delay changes and reports, also by a flood of rubbish, so that replicas keep old values and a rollout passes over a
 	server. Start a new replica from an old but real state. Lose a write, or its answer. Keep a root
 	from starting by filling its stream with another database's log. Lag shows in *status --fleet*, unless
 	that is fed an old state too.

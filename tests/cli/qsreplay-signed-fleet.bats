@@ -53,6 +53,9 @@ has_refused() { (($(status_field edge '.refused.count // 0') >= $1)); }
   qsreplay init --db other
   qsreplay put --db other app/conf foreign
   publish() { qsreplay-nats publish "$NATS" qsreplay.default.log; }
+  publish <old.message
+  eventually has_refused 1
+  contains "$(qsreplay status --db edge)" "was played again"
   count=0
   for mark in '' "$version $id 0 999 $hash $snapshot $signature" "1 other 0 1 $hash 0" "1 $id 7 1 $hash 0"; do
     for body in 'echo rubbish' 'qsreplay export --db other' 'printf qsreplay9999'; do
@@ -64,7 +67,7 @@ has_refused() { (($(status_field edge '.refused.count // 0') >= $1)); }
   done
   printf '\nrubbish' | publish
   printf '\nrubbish' | qsreplay-nats publish "$NATS" qsreplay.default.status.rubbish
-  eventually has_refused 1
+  eventually has_refused 2
   stop serve
   [ "$status" = 0 ]
   serve
@@ -74,6 +77,29 @@ has_refused() { (($(status_field edge '.refused.count // 0') >= $1)); }
   reads edge app/old 2
   reads late app/conf real
   eventually fleet_says edge current
+}
+
+@test "a large change arrives while rubbish keeps coming between its parts" {
+  signed_fleet
+  trickle() {
+    for _ in {1..2000}; do
+      printf '1 id 0 1 hash 0\nrubbish' | qsreplay-nats publish "$NATS" qsreplay.default.log
+    done
+  }
+  start trickle trickle
+  eventually has_refused 1
+  head -c 12M /dev/urandom | qsreplay put app/large
+  eventually level edge
+  kill -0 "$(<trickle.pid)"
+}
+
+@test "a new follower gets a signed snapshot when the stream has lost its beginning" {
+  signed_fleet
+  qsreplay put app/other 1
+  eventually level edge
+  contains "$(nats_request '$JS.API.STREAM.PURGE.qsreplay-default-log' '{"keep":1}')" '"success":true'
+  follow late --trust root.key.pub
+  eventually level late
 }
 
 @test "a second root with the real key, or another fleet's stream, still stops a signed root" {
@@ -204,4 +230,5 @@ has_refused() { (($(status_field edge '.refused.count // 0') >= $1)); }
   follow new --trust second.key.pub
   eventually level old first new
   reads new k 2
+  [ "$(status_field first .refused)" = null ]
 }

@@ -130,6 +130,8 @@ export stderr stderr_lines
   contains "$output" "this is a JSON array"
   run -2 qsreplay import <<<$'{\n"key":"a","value":"b"\n}'
   contains "$output" "this object has several lines"
+  run qsreplay import <<<$'{"key":"a","value":"1"}\r{"key":"b","value":"2"}'
+  reads root b 2 || contains "$output" "lone CR"
 }
 
 @test "get --batch answers each key on its line, as it is asked" {

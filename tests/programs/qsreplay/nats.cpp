@@ -20,12 +20,7 @@ namespace {
 constexpr Duration kPatience = std::chrono::minutes(2);
 
 void print_last(const Connection& connection) {
-  natsMsg* last = nullptr;
-  const auto stream = connection.stream_info("log");
-  connection.check(js_GetMsg(&last, connection.jetstream(), stream->Config->Name,
-                             stream->State.LastSeq, nullptr, nullptr),
-                   "read");
-  const Message message(last);
+  const Message message = log_message_at(connection, connection.stream_info("log")->State.LastSeq);
   fmt::print("{}\n{}", header_of(message, kLogMarkHeader), payload_of(message));
 }
 

@@ -1,12 +1,15 @@
 #include "tools/qsreplay/cache/local_socket.h"
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+
 #include <cerrno>
 #include <future>
 #include <list>
+
 #include "common/base/text.h"
 
 namespace edgeutils::qsreplay {

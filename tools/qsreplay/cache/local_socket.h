@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <thread>
+
 #include "common/io/fd.h"
 #include "tools/qsreplay/cache/value_cache.h"
 

@@ -1,10 +1,13 @@
 #include "tools/qsreplay/cache/value_cache.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+
 #include "common/io/atomic_file.h"
 
 namespace edgeutils::qsreplay {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/cache/value_ref.h"
 
 namespace edgeutils::qsreplay {

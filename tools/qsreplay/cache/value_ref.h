@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/store/store.h"
 
 namespace edgeutils::qsreplay {

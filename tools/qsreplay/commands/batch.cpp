@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kFetchAhead = 8;
 
-// Keys that are looked up together, in sorted order, which spares most of the trips to memory.
+// Keys that are looked up together. Sorting them first avoids most cache misses in the B-tree.
 class KeyBatch {
  public:
   // Takes the keys that can be had without waiting, but at least one. False at the end.
@@ -51,7 +51,7 @@ class KeyBatch {
     }
   }
 
-  // Each key gets a line, so that the answers stay level with the questions. False if one is
+  // Each key gets a line, so that line N of the output answers key N. False if one is
   // missing.
   [[nodiscard]] bool print(const Reader& reader, Format format) const {
     bool found_all = true;

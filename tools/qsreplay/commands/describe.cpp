@@ -1,4 +1,5 @@
 #include "tools/qsreplay/commands/describe.h"
+
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 #include "common/io/output.h"

@@ -12,7 +12,7 @@ namespace {
 // A file that has yet to be stored has the sequence 0.
 using DiffSide = std::optional<Entry>;
 
-// Most values given as an argument lack a last newline; that is news only if it is the change.
+// Values given as arguments lack a last newline. The diff mentions that only if one side has it.
 std::string as_lines(const DiffSide& side, const DiffSide& other) {
   std::string text(side ? side->value : "");
   const bool other_has_one = other && other->value.ends_with('\n');

@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "common/base/json_writer.h"
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"

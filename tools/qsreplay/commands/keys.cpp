@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/io/output.h"

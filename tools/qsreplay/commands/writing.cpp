@@ -69,7 +69,7 @@ Exit run_sync(const Options& options) {
 
 Exit run_rollback(const Options& options) {
   const Moment to = options.at.value_or(Moment{});
-  // Ten minutes ago in a zone east of UTC would otherwise undo most of a day.
+  // East of UTC, a recent local time read as UTC means yesterday, which would undo most of a day.
   if (to.day_is_guessed && now_micros() - to.number > to_micros(std::chrono::hours(9))) {
     throw Error("--to", "that time of day, in UTC, was last at " + format_micros(to.number),
                 "if you mean that, give the date too; for local time add the zone: 20:10+01:00");

@@ -1,5 +1,7 @@
 #include "tools/qsreplay/fleet/cache_service.h"
+
 #include <fcntl.h>
+
 #include "common/time/timestamp.h"
 #include "tools/qsreplay/fleet/member.h"
 

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+
 #include "common/io/file_lock.h"
 #include "tools/qsreplay/cache/local_socket.h"
 #include "tools/qsreplay/fleet/fetch.h"

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::int64_t kJetStreamWaitMs = 2000;
 
-// libnats leads its detail with a place in its own source.
+// libnats starts its message with a file and line of its own source, which we drop.
 std::string nats_reason(natsStatus status) {
   natsStatus last = NATS_OK;
   const char* detail = nats_GetLastError(&last);

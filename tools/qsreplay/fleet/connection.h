@@ -54,7 +54,7 @@ class Connection {
   [[nodiscard]] std::size_t largest_payload() const;
 
   void check(natsStatus status, std::string_view doing, jsErrCode code = {}) const;
-  // Nobody confirms it. Dropped while there is no connection, so that it cannot arrive stale.
+  // Delivery is not confirmed. Without a connection the message is dropped, not sent late.
   void publish(const std::string& subject, std::string_view payload) const;
   // Null if nobody listens on the subject, in which case it is safe to send the request again.
   [[nodiscard]] Message request(const std::string& subject, std::string_view payload,

@@ -1,4 +1,5 @@
 #include "tools/qsreplay/fleet/envelope.h"
+
 #include "tools/qsreplay/write/request.h"
 
 namespace edgeutils::qsreplay {

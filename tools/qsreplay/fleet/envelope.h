@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "common/base/units.h"
 #include "tools/qsreplay/trust/signers.h"
 

@@ -1,4 +1,5 @@
 #include "tools/qsreplay/fleet/fetch.h"
+
 #include "common/base/text.h"
 #include "tools/qsreplay/write/request.h"
 

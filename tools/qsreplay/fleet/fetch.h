@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "tools/qsreplay/cache/value_cache.h"
 #include "tools/qsreplay/fleet/responder.h"
 

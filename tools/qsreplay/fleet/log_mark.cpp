@@ -1,6 +1,9 @@
 #include "tools/qsreplay/fleet/log_mark.h"
+
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "tools/qsreplay/fleet/tail.h"
@@ -51,19 +54,24 @@ void throw_not_a_log(const Connection& connection) {
                 "use a newer qsreplay; if another program wrote it, choose another --fleet-name");
 }
 
+Message log_message_at(const Connection& connection, std::uint64_t index) {
+  natsMsg* message = nullptr;
+  jsErrCode code{};
+  const natsStatus status =
+      js_GetMsg(&message, connection.jetstream(), connection.options().stream("log").c_str(), index,
+                nullptr, &code);
+  if (status != NATS_NOT_FOUND) connection.check(status, "read the end of the stream", code);
+  return Message(message);
+}
+
 std::optional<LogMark> last_log_mark(const Connection& connection, const jsStreamInfo& stream,
                                      std::uint64_t from, const MarkFilter& accept) {
   constexpr std::uint64_t kMostSearched = 256;
   const jsStreamState& state = stream.State;
   if (state.Msgs == 0) return std::nullopt;
-  natsMsg* last = nullptr;
-  jsErrCode code{};
-  const natsStatus status =
-      js_GetMsg(&last, connection.jetstream(), stream.Config->Name, state.LastSeq, nullptr, &code);
   // Over a quota, nats-server 2.9 numbers a message and then deletes it, so the last may be gone.
-  if (status != NATS_NOT_FOUND) {
-    connection.check(status, "read the end of the stream", code);
-    if (auto mark = read_log_mark(Message(last)); accept(mark, state.LastSeq)) return mark;
+  if (const Message last = log_message_at(connection, state.LastSeq)) {
+    if (auto mark = read_log_mark(last); accept(mark, state.LastSeq)) return mark;
   }
   const std::uint64_t start = state.FirstSeq + state.Msgs - std::min(state.Msgs, kMostSearched);
   Tail tail(connection, "log", from > state.LastSeq ? start : std::max(start, from));

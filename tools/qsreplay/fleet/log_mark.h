@@ -31,6 +31,8 @@ struct LogMark {
 [[nodiscard]] std::string format_log_mark(const LogMark& mark);
 [[nodiscard]] std::optional<LogMark> read_log_mark(const Message& message);
 [[noreturn]] void throw_not_a_log(const Connection& connection);
+// Null if the log stream has no such message.
+[[nodiscard]] Message log_message_at(const Connection& connection, std::uint64_t index);
 
 // The newest mark that `accept` takes, given its place in the stream; `accept` gets none for a
 // message that has no mark. The search goes back a few hundred messages, and not before `from`.

@@ -1,5 +1,7 @@
 #include "tools/qsreplay/fleet/parts.h"
+
 #include <algorithm>
+
 #include "common/time/timestamp.h"
 #include "tools/qsreplay/write/request.h"
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/fleet/responder.h"
 #include "tools/qsreplay/store/change.h"
 

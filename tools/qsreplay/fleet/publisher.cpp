@@ -61,20 +61,40 @@ bool Publisher::stream_is_as_left() const {
          connection_->stream_info("status");
 }
 
+// Moves past what others have appended. False if there is nothing, or if a root with our key did
+// it.
+bool Publisher::skip_rubbish(const PublicKey& key) {
+  constexpr std::uint64_t kMostSkipped = 1000;
+  const std::uint64_t before = index_;
+  while (index_ - before < kMostSkipped) {
+    const Message message = log_message_at(*connection_, index_ + 1);
+    if (!message) return index_ != before;
+    const auto mark = read_log_mark(message);
+    if (mark && mark->is_signed_by(key, index_ + 1)) break;
+    ++index_;
+  }
+  return false;
+}
+
 void Publisher::publish_message(std::string_view payload, LogMark mark,
                                 const std::optional<SigningKey>& key) {
-  if (key) mark.sign(*key, index_ + 1);
   natsMsg* made = nullptr;
   connection_->check(natsMsg_Create(&made, connection_->options().subject("log").c_str(), nullptr,
                                     payload.data(), static_cast<int>(payload.size())),
                      "make a message");
   const Message message(made);
-  natsMsgHeader_Set(made, kLogMarkHeader, format_log_mark(mark).c_str());
-  // Set here because libnats leaves the header out when the number is 0.
-  natsMsgHeader_Set(made, "Nats-Expected-Last-Sequence", std::to_string(index_).c_str());
-  jsErrCode code{};
-  const natsStatus status = js_PublishMsg(nullptr, connection_->jetstream(), made, nullptr, &code);
-  connection_->check(status, "publish", code);
+  for (;;) {
+    if (key) mark.sign(*key, index_ + 1);
+    natsMsgHeader_Set(made, kLogMarkHeader, format_log_mark(mark).c_str());
+    // Set here because libnats leaves the header out when the number is 0.
+    natsMsgHeader_Set(made, "Nats-Expected-Last-Sequence", std::to_string(index_).c_str());
+    jsErrCode code{};
+    const natsStatus status =
+        js_PublishMsg(nullptr, connection_->jetstream(), made, nullptr, &code);
+    if (key && code == JSStreamWrongLastSequenceErr && skip_rubbish(key->public_key())) continue;
+    connection_->check(status, "publish", code);
+    break;
+  }
   own_index_ = ++index_;
   empty_ = false;
 }

@@ -32,6 +32,7 @@ class Publisher {
   [[nodiscard]] std::optional<LogMark> find_own_mark(const jsStreamInfo& stream);
   void purge_before(std::uint64_t index);
   void publish_run(Exporter exporter, bool is_snapshot);
+  [[nodiscard]] bool skip_rubbish(const PublicKey& key);
   void publish_message(std::string_view payload, LogMark mark,
                        const std::optional<SigningKey>& key);
 

@@ -1,4 +1,5 @@
 #include "tools/qsreplay/fleet/remote.h"
+
 #include "tools/qsreplay/fleet/envelope.h"
 #include "tools/qsreplay/fleet/parts.h"
 

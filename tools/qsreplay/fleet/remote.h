@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "tools/qsreplay/fleet/connection.h"
 #include "tools/qsreplay/read/query.h"
 #include "tools/qsreplay/write/request.h"

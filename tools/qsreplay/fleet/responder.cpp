@@ -1,4 +1,5 @@
 #include "tools/qsreplay/fleet/responder.h"
+
 #include "tools/qsreplay/write/request.h"
 
 namespace edgeutils::qsreplay {
@@ -11,16 +12,16 @@ Responder::Responder(const Connection& connection, const std::string& subject, c
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Responder::run(const std::stop_token& stop) const {
-  constexpr std::chrono::milliseconds kStopPoll(100);
+  constexpr std::chrono::milliseconds kReceiveSlice(100);
   while (!stop.stop_requested()) {
     Message message;
     std::string reply;
     try {
-      message = connection_->receive(subscription_.get(), kStopPoll);
+      message = connection_->receive(subscription_.get(), kReceiveSlice);
       if (message) reply = answer_(payload_of(message));
     } catch (const Error& error) {
       reply = encode(error);
-      if (!message) std::this_thread::sleep_for(kStopPoll);
+      if (!message) std::this_thread::sleep_for(kReceiveSlice);
     }
     // The asker picks the subject of the answer. Only an inbox will do, or it could use this
     // process to publish where it may not.

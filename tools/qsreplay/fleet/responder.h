@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+
 #include "tools/qsreplay/fleet/connection.h"
 
 namespace edgeutils::qsreplay {

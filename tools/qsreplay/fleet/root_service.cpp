@@ -1,5 +1,7 @@
 #include "tools/qsreplay/fleet/root_service.h"
+
 #include <fmt/core.h>
+
 #include "common/time/timestamp.h"
 #include "tools/qsreplay/fleet/parts.h"
 #include "tools/qsreplay/read/query.h"

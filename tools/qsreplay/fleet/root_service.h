@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/fleet/envelope.h"
 #include "tools/qsreplay/fleet/responder.h"
 #include "tools/qsreplay/write/request.h"

@@ -1,6 +1,9 @@
 #include "tools/qsreplay/fleet/streams.h"
+
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "common/io/diagnostics.h"
 
 namespace edgeutils::qsreplay {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "tools/qsreplay/fleet/connection.h"
 
 namespace edgeutils::qsreplay {

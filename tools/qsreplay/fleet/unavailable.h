@@ -13,7 +13,7 @@ class Unavailable : public Error {
   using Error::Error;
 };
 
-// Paces a daemon's retries, and says each trouble once.
+// Paces a daemon's retries, and warns only when the cause changes.
 class Outage {
  public:
   // Warns, and sleeps.

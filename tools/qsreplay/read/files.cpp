@@ -1,8 +1,11 @@
 #include "tools/qsreplay/read/files.h"
+
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
+
 #include "common/base/text.h"
 #include "common/io/input.h"
 #include "tools/qsreplay/store/names.h"

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "tools/qsreplay/store/store.h"
 
 // A directory of files as keys, for `sync` and `rollout --dir`.

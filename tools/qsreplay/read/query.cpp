@@ -1,6 +1,8 @@
 #include "tools/qsreplay/read/query.h"
+
 #include <algorithm>
 #include <deque>
+
 #include "tools/qsreplay/read/files.h"
 #include "tools/qsreplay/read/flip_detector.h"
 #include "tools/qsreplay/read/reader.h"

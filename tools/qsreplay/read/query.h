@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/store/history.h"
 
 namespace edgeutils::qsreplay {

@@ -1,5 +1,7 @@
 #include "tools/qsreplay/read/reader.h"
+
 #include <fmt/core.h>
+
 #include "common/base/text.h"
 #include "tools/qsreplay/store/names.h"
 #include "tools/qsreplay/store/rollout_state.h"

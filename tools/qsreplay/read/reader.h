@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/cache/local_socket.h"
 #include "tools/qsreplay/store/store.h"
 

@@ -1,4 +1,5 @@
 #include "tools/qsreplay/rollout/arrival_check.h"
+
 #include "common/io/diagnostics.h"
 #include "tools/qsreplay/store/clock.h"
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <vector>
+
 #include "tools/qsreplay/fleet/roster.h"
 #include "tools/qsreplay/rollout/verdict.h"
 

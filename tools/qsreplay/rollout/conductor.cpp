@@ -219,7 +219,7 @@ void Conductor::check_still_ours() {
       if (state.key == state_.key) current = std::move(state);
     }
   } catch (const Unavailable&) {
-    return;  // The next step finds out.
+    return;  // The next step will fail if the rollout has changed hands.
   }
   check_conductor(current, state_);
 }

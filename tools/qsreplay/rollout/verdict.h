@@ -10,7 +10,7 @@
 
 namespace edgeutils::qsreplay {
 
-// Has a value arrived, and been taken up? Worse answers come later.
+// Whether a value has arrived and been acted on. The states are ordered from best to worst.
 struct Verdict {
   enum class State : std::uint8_t { ready, waiting, failed };
   State state = State::ready;

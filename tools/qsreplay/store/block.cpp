@@ -11,7 +11,9 @@ constexpr unsigned kSignedFlag = 8;
 constexpr unsigned kSyncFlag = 16;
 
 // With LMDB's page header, a full block fills whole pages.
-constexpr std::size_t kBlockTarget = (std::size_t{64} << 10U) - 16 - sizeof(Signature);
+constexpr std::size_t kBlockTarget = (std::size_t{64} << 10U) - 16;
+// Checking a signature costs as much as hashing 64 KiB, so signed blocks are larger.
+constexpr std::size_t kSignedBlockTarget = (std::size_t{512} << 10U) - 16 - sizeof(Signature);
 constexpr std::size_t kLongestTableKey = 510;
 
 struct ChangeHeader {
@@ -109,7 +111,8 @@ BlockBuilder::BlockBuilder(const Hash& database, const Position& after,
 bool BlockBuilder::has_room_for(const Change& change) const {
   const std::size_t size =
       sizeof(ChangeHeader) + change.key.size() + change.value.value_or("").size();
-  return count_ == 0 || bytes_.size() + size <= kBlockTarget;
+  return count_ == 0 ||
+         bytes_.size() + size <= (key_ != nullptr ? kSignedBlockTarget : kBlockTarget);
 }
 
 Sequence BlockBuilder::add(const Change& change) {

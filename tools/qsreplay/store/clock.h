@@ -14,7 +14,7 @@ namespace edgeutils::qsreplay {
 
 [[nodiscard]] inline Micros now_micros() { return to_micros(wall_clock().time_since_epoch()); }
 
-// Every digit, so that a time copied from the log names exactly that change.
+// This prints every digit, so that a time copied from the log names exactly that change.
 [[nodiscard]] inline std::string format_micros(Micros time) {
   return format_timestamp(Timestamp(std::chrono::microseconds(time)), 6);
 }

@@ -15,7 +15,7 @@ void write_commit_mark(const std::string& directory, const Hash& id, Sequence se
 [[nodiscard]] std::optional<Sequence> read_commit_mark(const std::string& directory,
                                                        const Hash& id);
 
-// Make one before reading the store, and no later commit is missed.
+// Waits for commits. Make it before reading the store, so that no later commit is missed.
 class CommitWaiter {
  public:
   explicit CommitWaiter(const std::string& directory);

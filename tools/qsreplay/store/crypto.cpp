@@ -1,7 +1,10 @@
 #include "tools/qsreplay/store/crypto.h"
+
 #include <fmt/core.h>
 #include <sodium.h>
+
 #include <filesystem>
+
 #include "common/base/encoding.h"
 #include "common/base/text.h"
 #include "common/io/atomic_file.h"

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <sodium/crypto_generichash.h>
+
 #include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/store/hash.h"
 
 // BLAKE2b and Ed25519, from libsodium.

@@ -32,7 +32,7 @@ const char* lmdb_hint(int status) {
     case ENOSPC:
     case EDQUOT:
     case EFBIG:
-    case EIO:  // Also LMDB's word for a write that a full disk cut short.
+    case EIO:  // LMDB also returns this for a write that a full disk cut short.
       return "nothing was changed; check that the disk has free space, and try again";
     case EACCES:
     case EROFS: return "writers must be able to write data.mdb, and readers too lock.mdb";
@@ -45,13 +45,14 @@ const char* lmdb_hint(int status) {
 }
 
 // On a full disk LMDB crashes as it fills a new lock file through its map, and leaves half a header
-// in a new data file, which it then refuses for good. So their room is taken first. Gives an errno.
+// in a new data file, which it then refuses for good. So their space is reserved first. Returns an
+// errno, or 0.
 int reserve_if_new(const std::string& path, off_t size) {
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && status.st_size > 0) return 0;
   const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   if (file && fallocate(file.get(), FALLOC_FL_KEEP_SIZE, 0, size) == 0) return 0;
-  return errno == ENOSPC || errno == EDQUOT ? errno : 0;  // LMDB meets any other fault itself.
+  return errno == ENOSPC || errno == EDQUOT ? errno : 0;  // LMDB reports any other fault.
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ void set_override(Store& store, const OverrideNote& note, std::string_view value
 bool clear_override(Store& store, std::string_view key) {
   Update update(store);
   const std::size_t before = update.count(Table::overrides);
-  update.erase(Table::overrides, key);  // Unread, so that a corrupt override can be cleared.
+  update.erase(Table::overrides,
+               key);  // It is not read first, so that a corrupt one can be cleared.
   if (update.count(Table::overrides) == before) return false;
   update.erase(Table::meta, override_note_key(key));
   update.commit();

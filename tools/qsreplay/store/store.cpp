@@ -14,7 +14,7 @@ namespace {
 bool has_data_file(const std::string& directory) {
   struct stat file {};
   if (stat((directory + "/data.mdb").c_str(), &file) == 0) return file.st_size > 0;
-  return errno == EACCES;  // Opening it will say so.
+  return errno == EACCES;  // The attempt to open it then reports the permission.
 }
 
 [[noreturn]] void throw_no_store(const std::string& directory) {

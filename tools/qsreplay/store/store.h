@@ -99,7 +99,7 @@ class View {
   Head head_;
 };
 
-// The one write transaction that a store allows at a time. Nothing shows, or lasts, before commit.
+// The one write transaction that a store allows at a time. Readers see nothing before commit().
 class Update : public View {
  public:
   explicit Update(Store& store) : View(environment_of(store), Access::write, std::nullopt) {}

@@ -166,7 +166,7 @@ void Update::set(Table table, const Entry& entry) {
 
 void Update::erase(Table table, std::string_view key) {
   cursor(table).erase(key);
-  cursors_.at(static_cast<std::size_t>(table)).reset();  // Its page may be gone.
+  cursors_.at(static_cast<std::size_t>(table)).reset();  // The cursor's page may have been freed.
 }
 
 void Update::clear(Table table) {

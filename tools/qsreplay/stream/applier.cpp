@@ -102,6 +102,9 @@ bool Applier::accept_start(const Frame& frame) {
 bool Applier::admit_signed(const Block& block) {
   const bool opens_batch = waiting_.empty();
   if (opens_batch && replica_has_passed(block.last, block.hash)) return false;
+  // After a gap, even a real block may have a key that we have yet to learn.
+  if (opens_batch && position_.sequence > (store_ ? View(*store_).head().last.sequence : 0))
+    require_continuation_here();
   if (check_) check_->check_block(id_, block);
   if (opens_batch) {
     require_continuation_here();

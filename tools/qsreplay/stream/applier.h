@@ -39,12 +39,17 @@ class Applier {
   void observe_values(ValueObserver observe) { observe_ = std::move(observe); }
 
   [[nodiscard]] std::size_t bytes_waiting() const { return bytes_waiting_; }
-  // Enough is waiting that it should be committed, even though more is at hand.
+  // Whether so much is waiting that it should be committed before more is read.
   [[nodiscard]] bool batch_is_full() const { return bytes_waiting_ > kLargestBatch; }
+  [[nodiscard]] bool in_transaction() const {
+    return !frames_.between_frames() || expect_ == Expect::more_blocks ||
+           expect_ == Expect::more_entries;
+  }
   // Whether the bytes so far end where an exporter had caught up.
   [[nodiscard]] bool ended_cleanly() const { return ended_ && frames_.between_frames(); }
   // Whether `error`, from this applier, is a trusting replica's refusal of what it was sent.
   [[nodiscard]] bool refuses(const Error& error) const;
+  [[nodiscard]] const std::vector<PublicKey>& trusted() const { return settings_.trusted; }
   [[nodiscard]] Store* store() { return store_ ? &*store_ : nullptr; }
 
  private:

@@ -1,5 +1,7 @@
 #include "tools/qsreplay/stream/replay.h"
+
 #include <fmt/core.h>
+
 #include "tools/qsreplay/cache/value_ref.h"
 #include "tools/qsreplay/store/history.h"
 #include "tools/qsreplay/store/names.h"

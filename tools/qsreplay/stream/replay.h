@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "tools/qsreplay/stream/frame.h"
 #include "tools/qsreplay/trust/seal.h"
 

@@ -1,4 +1,5 @@
 #include "tools/qsreplay/trust/grants.h"
+
 #include "common/base/text.h"
 
 namespace edgeutils::qsreplay {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "tools/qsreplay/trust/signers.h"
 
 namespace edgeutils::qsreplay {

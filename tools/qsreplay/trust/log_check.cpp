@@ -1,5 +1,7 @@
 #include "tools/qsreplay/trust/log_check.h"
+
 #include <fmt/core.h>
+
 #include "tools/qsreplay/store/clock.h"
 
 namespace edgeutils::qsreplay {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "tools/qsreplay/trust/seal.h"
 
 namespace edgeutils::qsreplay {

@@ -1,4 +1,5 @@
 #include "tools/qsreplay/trust/seal.h"
+
 #include "tools/qsreplay/store/history.h"
 
 namespace edgeutils::qsreplay {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "tools/qsreplay/trust/signers.h"
 
 namespace edgeutils::qsreplay {

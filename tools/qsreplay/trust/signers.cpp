@@ -1,4 +1,5 @@
 #include "tools/qsreplay/trust/signers.h"
+
 #include <algorithm>
 
 namespace edgeutils::qsreplay {
@@ -21,7 +22,7 @@ bool contains_key(const std::vector<PublicKey>& keys, const PublicKey& key) {
 }  // namespace
 
 Signers::Signers(std::string_view bytes) : bytes_(bytes) {
-  constexpr std::size_t kMostKeys = 400;  // So many fit in one block.
+  constexpr std::size_t kMostKeys = 400;  // Few enough for a change of key to fit in one block.
   Decoder(bytes, "the list of signing keys")
       .require(bytes.size() % sizeof(Handover) == 0 &&
                bytes.size() <= kMostKeys * sizeof(Handover));

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "tools/qsreplay/store/store.h"
 
 namespace edgeutils::qsreplay {

@@ -1,5 +1,7 @@
 #include "tools/qsreplay/watch/executor.h"
+
 #include <fmt/core.h>
+
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
 #include "common/process/process.h"

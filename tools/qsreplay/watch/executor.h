@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+
 #include "common/base/units.h"
 #include "tools/qsreplay/watch/hooks.h"
 

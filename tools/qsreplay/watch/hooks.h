@@ -34,7 +34,7 @@ std::size_t forget_dead_hooks(Store& store, std::string_view key);
 // Of all the keys under `prefix` and their values. All zeros if there are none.
 [[nodiscard]] Hash directory_fingerprint(const Reader& reader, std::string_view prefix);
 
-// A running watcher's record. It shows that it lives by a lock, which dies with the process.
+// A running watcher's record. A file lock, released when the process ends, shows that it runs.
 class HookRecord {
  public:
   HookRecord(Store& store, Hook hook);
@@ -49,7 +49,7 @@ class HookRecord {
   Fd lock_;
 };
 
-// Whether a copy has taken up the value that it reads for a key. Worse states come later.
+// Whether a copy has taken up the value that it reads for a key. States go from best to worst.
 struct Uptake {
   enum class State : std::uint8_t { done, waiting, failed, overridden };
   std::string key;

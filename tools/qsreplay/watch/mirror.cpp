@@ -1,11 +1,14 @@
 #include "tools/qsreplay/watch/mirror.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+
 #include "common/base/text.h"
 #include "common/io/directory.h"
 

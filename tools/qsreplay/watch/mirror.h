@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "common/base/guards.h"
 #include "common/io/file_lock.h"
 

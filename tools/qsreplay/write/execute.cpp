@@ -11,7 +11,7 @@
 namespace edgeutils::qsreplay {
 namespace {
 
-// A corrupt value equals nothing, so that writing again repairs it.
+// A corrupt value never counts as equal, so that writing the key again repairs it.
 bool already_holds(const View& view, std::string_view key, std::optional<std::string_view> value) {
   try {
     const auto entry = view.find(Table::data, key);

@@ -11,7 +11,7 @@
 namespace edgeutils::qsreplay {
 namespace {
 
-// simdjson is here for `import`, whose lines it reads several times faster than our own parser.
+// simdjson is here for `import`: it reads those lines in two fifths of the time of our own parser.
 static_assert(LineReader::kPadding >= simdjson::SIMDJSON_PADDING);
 
 [[noreturn]] void throw_bad_line(const LineReader& lines, const std::string& cause) {
@@ -26,6 +26,10 @@ void refuse_multiline_json(std::string_view line, const LineReader& lines) {
     throw Error(lines.where(), "this is a JSON array, and import reads one object on each line",
                 "nothing was imported; convert it with jq -c '.[]', or the output of 'consul kv "
                 "export' with jq -c '.[] | {key, value_base64: .value}'");
+  }
+  if (line.find("}\r{") != std::string_view::npos) {
+    throw Error(lines.where(), "the lines of this file end with a lone CR",
+                "nothing was imported; convert it with tr '\\r' '\\n'");
   }
   if (line == "{") {
     throw Error(lines.where(), "this object has several lines, and import reads one on each line",

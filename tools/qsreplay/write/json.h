@@ -32,7 +32,7 @@ class PairParser {
 // Adds "value", or "value_base64" if it is not UTF-8; null if there is none.
 void write_value(JsonWriter& json, std::optional<std::string_view> value);
 
-// JSON of several lines on one line; none for any other text.
+// Joins JSON of several lines into one line. Returns none for any other text.
 [[nodiscard]] std::optional<std::string> folded_json(std::string_view text);
 
 }  // namespace edgeutils::qsreplay

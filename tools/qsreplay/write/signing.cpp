@@ -1,4 +1,5 @@
 #include "tools/qsreplay/write/signing.h"
+
 #include "common/base/text.h"
 #include "tools/qsreplay/trust/seal.h"
 #include "tools/qsreplay/write/transaction.h"

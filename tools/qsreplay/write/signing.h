@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "tools/qsreplay/write/request.h"
 
 // Changes to who signs and who may write. They are made only on the root itself, never over NATS.
