@@ -49,7 +49,8 @@ Other keys are ignored.
 
 *action*
 	*block* drops, *skip* ends this ruleset, and *log* counts and goes on.
-	*rulecheck* also knows Cloudflare's other actions.
+	*challenge* makes senders of packets prove themselves; see
+	*xdpgen-challenge*(7). *rulecheck* also knows Cloudflare's other actions.
 
 *expression*
 	Which traffic, in the language of *edgeutils-rules*(7).
@@ -73,6 +74,7 @@ Other keys are ignored.
 	many seconds. *counting_expression* counts other requests than the rule
 	acts on. An enforcer refuses an option that it lacks, and always
 	*requests_to_origin* and a *mitigation_expression* unlike the rule's own.
+	An empty *ratelimit* is refused too, since it would leave a plain block.
 
 *description*, *evidence*, *action_parameters*, *logging*, *ref*, *version*, *last_updated*, *categories*
 	Also allowed. An enforcer refuses any other key, since a misspelt

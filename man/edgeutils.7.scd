@@ -30,6 +30,27 @@ edgeutils - small tools for servers on the open internet, and what they share
 *qsreplay*(1)
 	Keeps configuration as a replayable log, and rolls it out in stages.
 
+# FURTHER PAGES
+
+[[ *Page*
+:[ *Subject*
+|  *edgeutils-ruleset*(5), *edgeutils-rules*(7)
+:  Rulesets, and the language of their rules and lists
+|  *edgeutils-logs*(7)
+:  The access logs that the tools read
+|  *edgeutils-known*(5)
+:  Findings that a project has accepted
+|  *fpscan-flows*(7), *fpscan-alerts*(7)
+:  NetFlow, IPFIX and sFlow; being told of a flood
+|  *xdpgen-challenge*(7), *xdpgen-emit*(1)
+:  Making senders prove themselves; rules for other enforcers
+|  *bucketctl-caches*(1), *bucketctl-sites*(7)
+:  Designing caches; lending traffic to other sites
+|  *rulecheck-rulesets*(7), *rulecheck-probe*(1)
+:  Checking firewall rules; probing a request handler
+|  *qsreplay-trust*(7)
+:  Signing a fleet's log
+
 # INPUT AND OUTPUT
 
 No operand, or *-*, is standard input. Captures and logs may be gzip or zstd, known
@@ -37,7 +58,8 @@ by their content; *qsreplay* and *pipesafe* keep bytes as they come. Data goes t
 standard output, and messages to standard error. A tool that makes a document
 prints a table on a terminal and JSON elsewhere; *--format* overrides that.
 *NO_COLOR* turns colour off. Files are replaced atomically. Text may have a byte
-order mark and CRLF line ends, and may be UTF-16.
+order mark and CRLF line ends, and may be UTF-16. A checker that is given a
+directory asks *git*(1) which files to leave out; without git it warns, and reads all.
 
 Options may come before or after operands, and are never abbreviated. If one that
 takes a single value is given twice, the last counts, with a warning. Durations
