@@ -53,7 +53,11 @@ rules 1000 >xdpgen-1000.json
 prefixes 4 100000 >xdpgen-v4.txt
 prefixes 6 100000 >xdpgen-v6.txt
 prefixes 4 1000000 >xdpgen-million.txt
-for name in port peer sampled rules v4 v6 load drop; do
+jq -n '{rules: [range(1000) | {action: "block",
+  filter: "udp src port \(1024 + 61 * .) and udp[8:4] = \(4000037 * . + 1)"}]}' >xdpgen-filters.json
+jq -n '{rules: [range(1000) | {action: "block",
+  expression: "bit_slice(udp.payload, 0, 32) == \(4000037 * . + 1)"}]}' >xdpgen-payloads.json
+for name in filters payloads port peer sampled rules v4 v6 load drop; do
   ip link add name "$name" type veth peer name "$name-out"
   ip link set dev "$name" up
   ip link set dev "$name-out" up
@@ -64,18 +68,21 @@ xdp-filter load -f udp peer 2>/dev/null
 xdp-filter port 123
 xdpgen load sampled --drop 'udp.dstport == 123' 2>/dev/null
 xdpgen load rules xdpgen-1000.json 2>/dev/null
+for name in filters payloads; do xdpgen load "$name" "xdpgen-$name.json" 2>/dev/null; done
 for family in v4 v6; do
   xdpgen load "$family" --list "bad=xdpgen-$family.txt" --drop "ip.src in \$bad" 2>/dev/null
 done
 xdpgen sample sampled --sample-rate 1000 --duration 5m >/dev/null &
 sampler=$!
 until [ "$(xdpgen status sampled --format json | jq .samplers)" = 1 ]; do sleep 0.1; done
-mapfile -t cost < <(xdpgen-cost port peer sampled rules v4)
+mapfile -t cost < <(xdpgen-cost port peer sampled rules v4 filters payloads)
 mapfile -t cost6 < <(xdpgen-cost --ipv6 v6)
 kill "$sampler"
 ratio "one port rule / xdp-filter" "${cost[1]}" "${cost[2]}" ns "at most 1.1"
 ratio "sampling 1 in 1,000 / the chain without" "${cost[3]}" "${cost[1]}" ns "at most 1.25"
 ratio "1,000 rules / an empty program" "${cost[4]}" "${cost[0]}" ns "at most 4"
+ratio "1,000 tcpdump filters / an empty program" "${cost[6]}" "${cost[0]}" ns "at most 2.5"
+ratio "1,000 rules on payload bytes / an empty program" "${cost[7]}" "${cost[0]}" ns "at most 2.5"
 ratio "100,000 IPv4 prefixes / an empty program" "${cost[5]}" "${cost[0]}" ns "at most 6"
 ratio "100,000 IPv6 prefixes / an empty program" "${cost6[1]}" "${cost6[0]}" ns none
 

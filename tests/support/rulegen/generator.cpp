@@ -16,6 +16,26 @@ std::string RuleGenerator::expression(int depth) {
   return '(' + text + ')';
 }
 
+std::string RuleGenerator::filter(int depth) {
+  if (depth > 0) {
+    std::string text = filter(depth - 1) + pick({" and ", " and ", " and ", " or ", " and not "});
+    return '(' + text + filter(depth - 1) + ')';
+  }
+  const std::string side = pick({"src ", "dst ", ""});
+  switch (random_() % 5) {
+    case 0: return side + "host " + to_string(any_address(one_in(3)));
+    case 1: return side + pick({"net 192.0.2.128/25", "net 203.0.112.0/20", "net 2001:db8::/65"});
+    case 2:
+      return pick({"udp ", "tcp ", ""}) + side + pick({"port 53", "port 123", "portrange 54-443"});
+    default:
+      return pick({"udp[8:4] = 0x1700032a", "udp[8:2] > 0x1700", "udp[9] = 0",
+                   "udp[8:4] & 0xdf00ffff = 0x1700032a", "udp[8:2] & 0xff0f <= 0x1700",
+                   "ip6[48:2] = 0x1700", "tcp[13] & 0x12 = 2", "ip[8] >= 64", "ip[2:2] < 49",
+                   "ether[12:2] = 0x8100", "udp", "greater 70", "udp[udp[8] - 15] = 0x17",
+                   "icmp[0] = 8", "ip[(ip[0] & 15) * 4 + 2:2] = 53"});
+  }
+}
+
 std::string RuleGenerator::ruleset(const std::string& name, int rules, int depth) {
   std::vector<document::Value> items;
   for (int i = 0; i < rules; ++i) {

@@ -28,6 +28,8 @@ class RuleGenerator {
       : random_(seed), features_(features) {}
 
   std::string expression(int depth = 2);
+  std::string slice_comparison();
+  std::string filter(int depth = 2);  // In tcpdump's syntax.
   // JSON. Mostly block rules, with some skip and log, named r0, r1 and so on.
   std::string ruleset(const std::string& name, int rules, int depth = 2);
   ByteVector frame();  // At least 14 bytes.
@@ -43,7 +45,6 @@ class RuleGenerator {
   std::string number_comparison(const std::string& subject,
                                 std::initializer_list<std::int64_t> values);
   std::string address_comparison();
-  std::string slice_comparison();
   std::string rare_comparison();
   std::string dns_comparison();
   ByteVector dns_message();

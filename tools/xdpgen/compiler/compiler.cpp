@@ -92,7 +92,11 @@ class ProgramWriter {
       return;
     }
     std::vector<Needs> needs;
-    for (const Step& step : steps) needs.push_back(needs_of(step.rule->condition));
+    needs.reserve(steps.size());
+    for (const Step& step : steps) {
+      const auto& filter = step.rule->rule.match.filter;
+      needs.push_back(filter ? needs_of(filter->program()) : needs_of(step.rule->condition));
+    }
     const Label end = code_.label();
     write_index_lookup(code_, needs, end);
     write_candidates(steps, 0, steps.size(), 64);

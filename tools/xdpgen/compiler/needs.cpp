@@ -1,12 +1,14 @@
 #include "tools/xdpgen/compiler/needs.h"
 
+#include <bit>
+#include <optional>
+
 #include "common/packet/bytes.h"
 #include "tools/xdpgen/compiler/frame.h"
 
 namespace edgeutils::xdpgen {
 namespace {
 
-constexpr std::size_t kMostRangesIndexed = 256;
 constexpr KeyRange kAnyKey{0, UINT16_MAX};
 
 // The low halves of all numbers from `first` to `last`.
@@ -58,28 +60,76 @@ Needs address_needs(const rules::Condition& test) {
     }
   }
   const Slot slot = place_of(test.field).slot;
-  return {{address_key(slot, 0), tidy(keys.top)},
-          {address_key(slot, 1), tidy(keys.middle)},
-          {low_half_of(slot, 3), tidy(keys.bottom)}};
+  return {{IndexKey{address_key(slot, 0)}, tidy(keys.top)},
+          {IndexKey{address_key(slot, 1)}, tidy(keys.middle)},
+          {IndexKey{low_half_of(slot, 3)}, tidy(keys.bottom)}};
 }
 
 Needs field_needs(const rules::Condition& test) {
   const FieldPlace place = place_of(test.field);
   Needs needs;
+  if (test.kind == rules::Condition::Kind::bytes) {
+    const IndexKey bytes{static_cast<int>(test.offset), IndexKey::Base::field, test.field,
+                         static_cast<int>(test.size)};
+    needs = needs_of({bytes, test.mask}, test.ranges);
+  }
   if (place.protocol >= 0) {
     const auto protocol = static_cast<std::uint16_t>(place.protocol);
-    needs[low_half_of(Slot::protocol)] = {{protocol, protocol}};
+    needs[{low_half_of(Slot::protocol)}] = {{protocol, protocol}};
   }
   if (test.kind == rules::Condition::Kind::number && test.mask == rules::Condition::kNoMask &&
       test.ranges.size() <= kMostRangesIndexed) {
     std::vector<KeyRange> keys;
     for (const auto& [first, last] : test.ranges) add_low_halves(keys, first, last);
-    needs[low_half_of(place.slot)] = tidy(std::move(keys));
+    needs[{low_half_of(place.slot)}] = tidy(std::move(keys));
   }
   return needs;
 }
 
+// The keys that give one of `values` under `mask`; nothing if they are too scattered to list.
+std::optional<std::vector<KeyRange>> before_mask(std::vector<KeyRange> values, std::uint16_t mask) {
+  const auto low_bits = static_cast<std::uint16_t>((1U << std::countr_zero(mask)) - 1);
+  const auto scattered = static_cast<std::uint16_t>(~(mask | low_bits));
+  if (mask == 0 || values.size() << std::popcount(scattered) > kMostRangesIndexed)
+    return std::nullopt;
+  std::vector<KeyRange> keys;
+  for (const auto& [first, last] : values) {
+    if (first != last && scattered != 0) return std::nullopt;
+    // This counts through the combinations of the scattered bits.
+    std::uint16_t bits = 0;
+    do {
+      keys.push_back({static_cast<std::uint16_t>(first | bits),
+                      static_cast<std::uint16_t>(last | bits | low_bits)});
+      bits = (bits - scattered) & scattered;
+    } while (bits != 0);
+  }
+  return tidy(std::move(keys));
+}
+
 }  // namespace
+
+Needs needs_of(const PacketBytes& bytes, std::span<const expr::Range<std::uint32_t>> values) {
+  const int size = bytes.place.size;
+  if (bytes.place.offset + size > kSurelyInFirstBuffer || values.size() > kMostRangesIndexed)
+    return {};
+  const std::uint32_t all_bits = UINT32_MAX >> (32 - 8 * size);
+  Needs needs;
+  for (int skipped = 0; skipped < size; skipped += 2) {
+    const int shift = size - skipped == 4 ? 16 : 0;
+    std::vector<KeyRange> halves;
+    for (const auto& [first, last] : values) {
+      if (first <= all_bits)
+        add_low_halves(halves, first >> shift, std::min(last, all_bits) >> shift);
+    }
+    IndexKey key = bytes.place;
+    key.offset += skipped;
+    key.size = std::min(size, 2);
+    // A key of one byte has no high bits for a mask to hide.
+    const auto mask = static_cast<std::uint16_t>((bytes.mask | ~all_bits) >> shift);
+    if (auto keys = before_mask(std::move(halves), mask)) needs[key] = std::move(*keys);
+  }
+  return needs;
+}
 
 Needs needs_of(const rules::Condition& condition) {
   using Kind = rules::Condition::Kind;

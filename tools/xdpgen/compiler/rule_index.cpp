@@ -18,7 +18,7 @@ using Row = std::vector<std::uint64_t>;
 
 // For each rule, the chance that a packet's value of the key suits it. The other rules stand in for
 // the traffic: a thousand rules for one server all name its address, and so does every packet.
-std::vector<double> chances_of(std::span<const Needs> rules, int key) {
+std::vector<double> chances_of(std::span<const Needs> rules, const IndexKey& key) {
   std::vector<std::uint16_t> named;
   for (const Needs& rule : rules) {
     const auto found = rule.find(key);
@@ -42,9 +42,9 @@ std::vector<double> chances_of(std::span<const Needs> rules, int key) {
 }
 
 // Takes the key that spares the most candidates, for as long as one spares more than it costs.
-std::vector<int> choose_keys(std::span<const Needs> rules) {
+std::vector<IndexKey> choose_keys(std::span<const Needs> rules) {
   constexpr double kCostInCandidates = 0.05;
-  std::map<int, std::vector<double>> offers;
+  std::map<IndexKey, std::vector<double>> offers;
   for (const Needs& rule : rules) {
     for (const auto& [key, ranges] : rule) {
       if (!offers.contains(key)) offers[key] = chances_of(rules, key);
@@ -54,7 +54,7 @@ std::vector<int> choose_keys(std::span<const Needs> rules) {
   const auto candidates_with = [&](const auto& offer) {
     return std::inner_product(left.begin(), left.end(), offer.second.begin(), 0.0);
   };
-  std::vector<int> keys;
+  std::vector<IndexKey> keys;
   while (keys.size() < kMostKeys && !offers.empty()) {
     const auto best = std::min_element(offers.begin(), offers.end(), [&](auto& a, auto& b) {
       return candidates_with(a) < candidates_with(b);
@@ -63,6 +63,9 @@ std::vector<int> choose_keys(std::span<const Needs> rules) {
     for (std::size_t i = 0; i < left.size(); ++i) left[i] *= best->second[i];
     keys.push_back(best->first);
     offers.erase(best);
+    if (std::ranges::count_if(keys, &IndexKey::is_fetched) == kMostFetchedKeys) {
+      std::erase_if(offers, [](const auto& offer) { return offer.first.is_fetched(); });
+    }
   }
   return keys;
 }
@@ -73,7 +76,7 @@ struct KeyTable {
   std::vector<bool> decides;        // By word: whether any of its rules cares about this key.
 };
 
-KeyTable build_key_table(std::span<const Needs> rules, int key, std::size_t words) {
+KeyTable build_key_table(std::span<const Needs> rules, const IndexKey& key, std::size_t words) {
   KeyTable table{std::vector<std::uint16_t>(kKeyValues), {}, std::vector<bool>(words)};
   Row row(words);
   std::vector<std::pair<std::size_t, std::size_t>> flips{{kKeyValues, 0}};  // Value and rule.
@@ -112,11 +115,11 @@ KeyTable build_key_table(std::span<const Needs> rules, int key, std::size_t word
 
 // For each rule, its bit in the summary. A rule that ignores a key would blunt it for its whole
 // group, so rules of different shapes share a bit only when the bits run out.
-std::vector<int> group_rules(std::span<const Needs> rules, const std::vector<int>& keys) {
+std::vector<int> group_rules(std::span<const Needs> rules, const std::vector<IndexKey>& keys) {
   std::map<unsigned, std::vector<std::size_t>> shapes;
   for (std::size_t rule = 0; rule < rules.size(); ++rule) {
     unsigned shape = 0;
-    for (const int key : keys) {
+    for (const IndexKey& key : keys) {
       const auto found = rules[rule].find(key);
       const bool cares =
           found != rules[rule].end() && found->second != std::vector<KeyRange>{{0, UINT16_MAX}};
@@ -154,9 +157,9 @@ void set_table_address(Assembler& code, Register target, const std::vector<Numbe
 }
 
 // Leaves eight times the row's number in `row`, and its summary in r8.
-void write_row_lookup(Assembler& code, int key, const KeyTable& table,
+void write_row_lookup(Assembler& code, int place, const KeyTable& table,
                       const std::vector<std::uint64_t>& summaries, Register row) {
-  code.load(row, {Register::stack, key, 2});
+  code.load(row, {Register::stack, place, 2});
   if (summaries.size() <= 256) {
     set_table_address(
         code, r8, std::vector<std::uint8_t>(table.row_of_value.begin(), table.row_of_value.end()));
@@ -217,20 +220,28 @@ Needs need_either(const Needs& a, const Needs& b) {
     if (other == b.end()) continue;
     std::vector<KeyRange> all = ranges;
     all.insert(all.end(), other->second.begin(), other->second.end());
-    common.emplace(key, tidy(std::move(all)));
+    all = tidy(std::move(all));
+    if (all.size() <= kMostRangesIndexed) common.emplace(key, std::move(all));
   }
   return common;
 }
 
 void write_index_lookup(Assembler& code, std::span<const Needs> rules, Label none) {
   const std::size_t words = (rules.size() + 63) / 64;
-  const std::vector<int> keys = choose_keys(rules);
+  const std::vector<IndexKey> keys = choose_keys(rules);
   const std::vector<int> groups = group_rules(rules, keys);
+  std::vector<int> places;
+  places.reserve(keys.size());
+  std::size_t fetched = 0;
+  for (const IndexKey& key : keys) {
+    places.push_back(key.is_fetched() ? write_key_fetch(code, key, fetched++) : key.offset);
+  }
   std::vector<KeyTable> tables;
-  for (const int key : keys) {
+  for (const IndexKey& key : keys) {
+    const int place = places[tables.size()];
     const auto row = static_cast<Register>(tables.size());
     const KeyTable& table = tables.emplace_back(build_key_table(rules, key, words));
-    write_row_lookup(code, key, table, summarise(table, groups), row);
+    write_row_lookup(code, place, table, summarise(table, groups), row);
     code.alu(row == r0 ? BPF_MOV : BPF_AND, r9, r8);
   }
   if (!keys.empty()) code.jump_if(r9, BPF_JEQ, 0, none);

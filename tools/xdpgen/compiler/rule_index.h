@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "tools/xdpgen/compiler/assembler.h"
+#include "tools/xdpgen/compiler/index_key.h"
 
 namespace edgeutils::xdpgen {
 
@@ -23,9 +24,9 @@ struct KeyRange {
   std::uint16_t last;
 };
 
-// What a rule needs of each key that it cares about: sorted, disjoint ranges. A key is named by
-// its offset on the stack.
-using Needs = std::map<int, std::vector<KeyRange>>;
+// What a rule needs of each key that it cares about: sorted, disjoint ranges.
+using Needs = std::map<IndexKey, std::vector<KeyRange>>;
+inline constexpr std::size_t kMostRangesIndexed = 256;  // Past these, a rule takes any value.
 
 Needs need_both(Needs a, const Needs& b);
 Needs need_either(const Needs& a, const Needs& b);

@@ -26,6 +26,25 @@ TEST_CASE("the kernel counts what the evaluator matches, with and without the in
   CHECK(hits > 20'000);
 }
 
+TEST_CASE("the index loses no match of a filter or a slice, in rulesets of up to 1,100 rules") {
+  if (!can_load_programs()) return;
+  std::uint64_t hits = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    testing::RuleGenerator generator(2000 + seed);
+    std::vector<std::string> texts(seed < 3 ? 1100 : 30);
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      const bool is_filter = seed % 3 == 0 || (seed % 3 == 1 && i % 2 == 0);
+      texts[i] =
+          is_filter
+              ? rule_json("log", generator.filter(static_cast<int>(i % 3)), "filter")
+              : rule_json("log", generator.slice_comparison() + " and " + generator.expression(0));
+    }
+    hits += check_agreement({ruleset_of(texts)}, generated_frames(generator, 150));
+  }
+  CHECK(hits > 20'000);
+}
+
 TEST_CASE("the kernel and the evaluator agree on several rulesets side by side") {
   if (!can_load_programs()) return;
   std::uint64_t hits = 0;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "common/xdp/program.h"
+#include "tests/support/rulegen/generator.h"
 #include "tests/unit/tools/xdpgen/kernel_support.h"
 
 // libpcap's interpreter. Its header cannot be included beside the kernel's.
@@ -59,6 +60,27 @@ TEST_CASE("a tcpdump filter means in the kernel what it means to libpcap") {
     const auto hits =
         check_agreement({ruleset_of({rule_json("block", filter, "filter")})}, assorted_frames(300));
     CHECK((hits > 0) == !filter.starts_with("ether[60000]"));
+  }
+}
+
+TEST_CASE("a long filter, which is compiled in parts, means what it means whole") {
+  testing::RuleGenerator generator(7, {.damage = false});
+  std::string unused;
+  for (int host = 1; host < 90; ++host)
+    unused += fmt::format("src or dst host 10.0.0.{} or ", host);
+  for (const char* end :
+       {"udp port 53", "tcp and dst port 443", "(tcp)and(dst port 443)", "port 53 or 443"}) {
+    CAPTURE(end);
+    const std::string text = "src host 192.0.2.1 or " + unused + end;
+    const packet::ClassicFilter in_parts(text);
+    const packet::ClassicFilter whole('(' + text + ')');
+    int matches = 0;
+    for (int i = 0; i < 500; ++i) {
+      const testing::ByteVector frame = generator.frame();
+      REQUIRE(in_parts.matches(frame, 100) == whole.matches(frame, 100));
+      matches += whole.matches(frame, 100) ? 1 : 0;
+    }
+    CHECK(matches > 10);
   }
 }
 
