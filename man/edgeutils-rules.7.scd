@@ -6,7 +6,9 @@ edgeutils-rules - the language of rule expressions
 
 # DESCRIPTION
 
-One language, Cloudflare's Rules language, describes packets and HTTP requests.
+A rule's expression says which packets or HTTP requests it applies to. You write
+expressions in rulesets and after *--drop* and *--allow*, and *fpscan* writes them for
+you. They are in Cloudflare's Rules language.
 *rulecheck -e* _EXPR_ checks an expression.
 
 ```
@@ -124,8 +126,12 @@ http.response.code  ip.src.asnum  ip.src.country  cf.tls_version  cf.tls_cipher
 cf.bot_management.score  cf.bot_management.ja3_hash  cf.bot_management.ja4
 ```
 
-The path is as the client sent it, neither decoded nor normalised, and so equal
-to its *raw.* twin. A header that was not sent is "" in its own field, and
+The path is normalised, as Cloudflare does it, in every field but the *raw.* ones:
+backslashes become slashes, slashes merge, *.* and *..* are resolved, escapes of
+letters, digits and *-.\_~* are decoded, other escapes get capital digits, and bytes
+that a URL may not hold are escaped. *%2F* stays.
+
+A header that was not sent is "" in its own field, and
 missing from *http.request.headers*, whose keys are in lower case. The version of
 HTTP/2 is "HTTP/2".
 

@@ -17,10 +17,29 @@ xdpgen-emit - translate rulesets for tcpdump, clang, nftables, iptables, BGP and
 
 # DESCRIPTION
 
-Reads rulesets (*edgeutils-ruleset*(5)), keeps the last of each name, and prints
-them for another filter. A rule that the target cannot express is refused by
-name, with exit status 2 and no output; it is never widened. None of the guards
-of *xdpgen load* applies, so give *--allow* for your own way in.
+Translates rulesets for a filter other than XDP: to see what rules would drop, to
+enforce them on a host without XDP, to hand them to routers upstream, or to block
+HTTP requests in nginx.
+
+See the packets that a flood's rules would drop:
+
+```
+fpscan flood.pcap > rules.json
+tcpdump -nr flood.pcap "$(xdpgen emit pcap rules.json)"
+```
+
+Enforce them without XDP, and spare SSH:
+
+```
+xdpgen emit nft --allow 'tcp.dstport == 22' rules.json | nft -f -
+```
+
+It reads rulesets (*edgeutils-ruleset*(5)) and keeps the last of each name. A rule
+that the target cannot express is refused by name, with exit status 2 and no
+output; it is never widened. *fpscan --for* _TARGET_ finds only rules that the
+target takes. No target can *challenge*, so such a rule is left out with a warning,
+and its traffic passes. None of the guards of *xdpgen load* applies, so give
+*--allow* for your own way in.
 
 ; generated: options emit
 *--list NAME=FILE*
@@ -46,8 +65,14 @@ load* where libpcap does:
   optimiser miscompiles a walk over extension headers.
 - Payload ends where the IP length says, so padding is not payload.
 - A read past the snap length rejects the packet, whatever else would match.
+- It follows a DNS name for 4 labels: it finds a zone in names with up to 4 labels
+  before it, and the type, class and length of names of up to 4 labels. Such a
+  filter holds *protochain*, which keeps libpcap's optimiser off it, so on a live
+  interface tcpdump warns that it filters outside the kernel.
 
-If tcpdump says that the expression rejects all packets, no rule can match.
+If tcpdump says that the expression rejects all packets, no rule can match. Give
+*tcpdump -O* for a long filter: the optimiser is slow on those, and gets a few of
+them wrong. A filter of more than 4 MiB is refused.
 
 # C
 
@@ -77,7 +102,8 @@ with *ip6tables*, switches them off.
 
 Both see packets after the kernel has merged TCP segments, and *iptables* after it
 has joined fragments if connection tracking is loaded; *ip.len* is then that of
-the whole. Neither takes a tcpdump filter, a negated test of payload bytes,
+the whole. Neither takes a tcpdump filter, a negated test of payload bytes, of
+TCP options or of DNS, any test of a DNS question but for a whole name,
 *mitigation_timeout*, or a rule that needs more than 4,096 lines. *iptables* also
 lacks *tcp.payload*, and in IPv6 the fragment offset and all of the transport
 header but ports, TCP flags and the ICMPv6 type. It counts a rate limit for each
@@ -100,11 +126,13 @@ your upstream. For ExaBGP, put it inside a *neighbor* block.
 Flowspec knows addresses, the protocol, ports, ICMP types and codes, TCP flags,
 *ip.len*, and whether a packet is a first or a later fragment. Rate limits are
 refused, as is a rule that needs more than 4,096 routes, and *log* rules are left
-out. A rule without *ip.dst* gets a warning.
+out. A rule without *ip.dst* gets a warning. A list of more than 200 ports or
+ranges is spread over several routes, so that each fits in a BGP message.
 
 # NGINX
 
-For HTTP rules. Include the file in the *http* block, and add to each *server*:
+For HTTP rules. Include the file in the *http* block, and add to each *server*,
+before any *rewrite*:
 
 ```
 if ($edgeutils_block) { return 403; }
@@ -114,27 +142,33 @@ It takes *block* and *skip*; comparisons, *lower*, *upper*, *len*, *starts_with*
 *ends_with* on the host, method, version, URI, path, query, user agent, referrer,
 cookie and X-Forwarded-For headers and *http.request.headers["*_name_*"][0]*; *has_key* on
 *http.request.uri.args*; *ip.src*; and *ssl*. *log* rules are left out. The host is
-in lower case. nginx runs *matches* on PCRE, which backtracks, so measure such
-rules with *regexcost*(1).
+in lower case. Regexes are translated for PCRE, which backtracks, so measure such
+rules with *regexcost*(1); one with *(?u)* is refused.
 
 A rate limit becomes a *limit_req* in the *http* block, which answers with
-*limit_req_status*. Its rate is rounded up to whole requests a minute. nginx ignores it in a server or location that has a
-*limit_req* of its own.
+*limit_req_status*. Its rate is rounded up to whole requests a minute. An unchanged
+rule keeps its counts over a reload. nginx ignores it in a server or location that
+has a *limit_req* of its own.
 
-# EXAMPLES
+Each test that is joined to others by *and* needs a variable in nginx, while tests of
+one field that are joined by *or*, or in rules next to one another, share one. With
+some hundreds of variables nginx warns of its *variables_hash*, and the rules still
+work; *xdpgen* then prints the settings that silence it.
 
-See the packets that a flood's rules would drop:
+## Paths
 
-```
-fpscan flood.pcap > rules.json
-tcpdump -nr flood.pcap "$(xdpgen emit pcap rules.json)"
-```
+*http.request.uri.path* is nginx's *$uri*, the path that it serves, so a rule on
+_/admin_ also blocks _//admin_, _/%61dmin_ and _/x/../admin_. The *raw.* fields are
+as the client sent them. Text that no normalised path holds, such as
+_//xmlrpc.php_, never matches, and gets a warning.
 
-Enforce them without XDP, and spare SSH:
+*$uri* differs from the normalised path of *edgeutils-rules*(7) in these ways:
 
-```
-xdpgen emit nft --allow 'tcp.dstport == 22' rules.json | nft -f -
-```
+- Every escape is decoded. _/a%2Fb_ is _/a/b_ to nginx, and *len* and regexes see a
+  space where other tools see _%20_. Write _%20_ in other tests as usual.
+- A test that asks for the escape of a character that may also stand plain, such
+  as _%2F_, or a regex with _%_, reads the path as it was sent, with a warning.
+- A backslash stays a backslash, and with *merge_slashes off* slashes do not merge.
 
 # SEE ALSO
 

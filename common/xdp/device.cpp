@@ -9,7 +9,6 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -18,6 +17,7 @@
 
 #include "common/io/fd.h"
 #include "common/xdp/failure.h"
+#include "common/xdp/netlink.h"
 
 namespace edgeutils::xdp {
 namespace {
@@ -76,25 +76,12 @@ Link link_from(std::string_view message) {
 
 // Netlink, since /sys/class/net shows the namespace of whoever mounted it.
 std::vector<Link> all_links() {
-  const Fd route(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE));
-  struct {
-    nlmsghdr header;
-    ifinfomsg filter;
-  } request{{sizeof request, RTM_GETLINK, NLM_F_REQUEST | NLM_F_DUMP, 0, 0}, {}};
-  if (send(route.get(), &request, sizeof request, 0) < 0) fail("list the interfaces", errno);
+  const ifinfomsg any{};
   std::vector<Link> links;
-  std::string buffer(64 << 10, '\0');
-  for (;;) {
-    const ssize_t size = recv(route.get(), buffer.data(), buffer.size(), 0);
-    if (size < 0 && errno == EINTR) continue;
-    if (size <= 0) fail("list the interfaces", errno);
-    for (std::string_view rest(buffer.data(), static_cast<std::size_t>(size)); !rest.empty();) {
-      const auto header = read_as<nlmsghdr>(rest);
-      if (header.nlmsg_type != RTM_NEWLINK) return links;
-      links.push_back(link_from(rest.substr(sizeof header, header.nlmsg_len - sizeof header)));
-      rest.remove_prefix(std::min<std::size_t>(NLMSG_ALIGN(header.nlmsg_len), rest.size()));
-    }
-  }
+  const int code = dump_netlink(NETLINK_ROUTE, RTM_GETLINK, std::as_bytes(std::span(&any, 1)),
+                                [&](std::string_view entry) { links.push_back(link_from(entry)); });
+  if (code != 0) fail("list the interfaces", code);
+  return links;
 }
 
 // The device first, and then all that it receives through.

@@ -20,7 +20,7 @@ start_nginx() {
   stop_nginx
   xdpgen emit nginx rules.json >rules.conf
   cat >nginx.conf <<END
-daemon off; master_process off; pid nginx.pid; error_log stderr crit;
+daemon off; user $(id -un); pid nginx.pid; error_log error.log error;
 events {}
 http {
   client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
@@ -29,14 +29,36 @@ http {
   server {
     listen 127.0.0.1:$port;
     if (\$edgeutils_block) { return 403; }
+    rewrite ^/old/ /new/;
     location / { empty_gif; }
   }
 }
 END
   : >access.log
-  nginx -p "$PWD" -e stderr -c nginx.conf 3>&- &
+  nginx -p "$PWD" -e error.log -c nginx.conf 3>&- &
   nginx=$!
   eventually nginx_listens
+}
+
+worker() { pgrep -P "$nginx"; }
+has_only_new_worker() { [ -n "$(worker)" ] && ! worker | grep -qx "$1"; }
+
+reload_nginx() {
+  local old
+  eventually worker
+  old=$(worker)
+  xdpgen emit nginx rules.json >rules.conf 2>warnings
+  kill -HUP "$nginx"
+  eventually has_only_new_worker "$old"
+  : >access.log
+}
+
+statuses() { cut -d ' ' -f 9 access.log | xargs; }
+
+# get TARGET...
+get() {
+  printf 'GET\t%s\tcurl\n' "$@" >requests
+  send requests
 }
 
 nginx_listens() { [ -n "$(ss -Hltn "sport = :$port")" ]; }
@@ -69,10 +91,12 @@ nginx_agrees() {
       printf '%s\t%s\t%s\n' GET "$target" "$agent" POST "$target" "$agent"
     done
   done >requests
+  block false
+  start_nginx
   while read -r expression; do
     echo "$expression"
     block "$expression"
-    start_nginx
+    reload_nginx
     send requests
     nginx_agrees
   done <<'END'
@@ -100,6 +124,70 @@ END
   start_nginx
   send requests
   nginx_agrees
+}
+
+@test "nginx and the evaluator agree on generated rulesets and spellings of paths, across reloads" {
+  block false
+  start_nginx
+  local seed=0 rules
+  for rules in 10 10 15 15 20 20 50 100 300 1000; do
+    echo "seed $((++seed)), $rules rules"
+    xdpgen-emit-requests "$seed" "$rules"
+    reload_nginx
+    send requests
+    nginx_agrees
+    [ ! -s error.log ]
+  done
+}
+
+@test "a block acts after hundreds of skips, and one rule may have hundreds of parts" {
+  jq -cn '{rules: [(range(300) | {action: "skip", expression: "http.request.uri.path == \"/a/\(.)\""},
+      {action: "block", expression: "http.request.uri.query == \"\(.)\""}),
+    {action: "block", expression: "starts_with(http.request.uri.path, \"/a/\")"},
+    {action: "block", expression: [range(300) | "(ends_with(http.request.full_uri, \"/b/\(.)\") and not ssl)"] | join(" or ")},
+    {action: "block", expression: [range(300) | "http.request.uri.query contains \"<\(.)>\""] | join(" xor ")}]}' >rules.json
+  start_nginx
+  get /a/0 /a/299 /a/300 '/a/299?298' //b/%3299 /b/300 '/?<1>' '/?<1><299>'
+  [ "$(statuses)" = "200 200 403 403 403 200 403 200" ]
+}
+
+@test "tests of one field share a variable, so that nginx has no warning for a thousand" {
+  jq -cn '{rules: [range(500) | {action: "block", expression: "lower(http.user_agent) contains \"bot\(.)\""},
+    {action: "block", expression: "ip.src == 10.0.\(. % 250).\(. / 250 | floor)"}]}' >rules.json
+  start_nginx
+  sed -i 's/error[.]log error/stderr warn/; s/user [^;]*;//' nginx.conf
+  run -0 nginx -q -t -p "$PWD" -e stderr -c nginx.conf
+  [ "$output" = "" ]
+}
+
+@test "a path that normalising rules out, or that \$uri cannot show, gets a warning" {
+  block 'http.request.uri.path == "//xmlrpc.php"' 'http.request.uri.path contains "%2F"'
+  run -0 --separate-stderr xdpgen emit nginx rules.json
+  contains "$stderr" "rule 'rule-1': '//xmlrpc.php' never matches, since the path is normalised first"
+  contains "$stderr" "rule 'rule-2': nginx has no normalised path with escapes"
+  start_nginx
+  get //xmlrpc.php /a/b /a%2Fb
+  [ "$(statuses)" = "200 200 403" ]
+}
+
+@test "a regex that is too large for PCRE is refused by name" {
+  block 'http.user_agent matches "(?:[a-c]x[d-f]y[g-i]z){1000}"'
+  run -2 --separate-stderr xdpgen emit nginx rules.json
+  contains "$stderr" "nginx cannot compile its regex: regular expression is too large"
+}
+
+@test "a rate limit counts before a rewrite, and keeps its counts when rules change around it" {
+  block 'starts_with(http.request.uri.path, "/old/")'
+  limit 3 3600 ip.src
+  jq -c '.rules[0].id = "limit"' rules.json >limit.json
+  cp limit.json rules.json
+  start_nginx
+  get /old/1 //old/2
+  jq -c '.rules |= [{action: "block", expression: "http.request.uri.query == \"bad\""},
+    {action: "skip", expression: "http.request.uri.query == \"good\""}] + .' limit.json >rules.json
+  reload_nginx
+  get '/?bad' /old/3 /old/4 '/old/5?good'
+  [ "$(statuses)" = "403 200 503 200" ]
 }
 
 @test "nginx limits the rate of matching requests, and of no others" {

@@ -45,6 +45,15 @@ dropped_by_c() {
   done
 }
 
+@test "a filter that would be too long is refused in little memory, and a long xor fits" {
+  ulimit -v 200000
+  jq -cn '{rules: [range(9000) | {action: ["block", "skip"][. % 2], expression: "udp.srcport == \(.)"}]}' >rules.json
+  run -2 --separate-stderr xdpgen emit pcap rules.json
+  contains "$stderr" "cannot compile a filter of more than 4 MiB"
+  block "$(seq -s ' xor ' -f 'udp.srcport == %g' 20)"
+  run -0 xdpgen emit pcap rules.json
+}
+
 @test "the filter reads as a person would write it" {
   block 'ip.dst == 203.0.113.7 and ip.proto == "udp" and ip.len == 1240'
   run -0 xdpgen emit pcap rules.json

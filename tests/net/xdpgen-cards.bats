@@ -32,3 +32,24 @@ homes_are() { xg load eth1 --drop 'udp.dstport == 9' && [ "$(pinned_homes)" -eq 
   ip netns del "$NET_PREFIX-brief"
   eventually homes_are 1
 }
+
+@test "a rule on long TCP packets is refused where GRO merges them below the interface" {
+  on server ethtool -K eth1 gro on
+  on server ip link add upper link eth1 up type macvlan
+  run -1 --separate-stderr xg load upper --drop 'ip.len > 1600'
+  contains "$stderr" "ethtool -K eth1 gro off"
+  xg load upper --drop 'udp and ip.len > 1600' --drop 'tcp and ip.len == 44'
+  run -1 xg load upper --drop-filter 'greater 1600'
+  xg load upper --force=offload --drop 'ip.len > 1700'
+  on server ethtool -K eth1 gro off
+  xg load upper --drop 'ip.len > 1600'
+}
+
+@test "a vlan filter is refused while the card strips the tags" {
+  on server ethtool -K eth1 rxvlan on
+  xg load eth1 --drop-filter 'udp port 33024'
+  run -1 --separate-stderr xg load eth1 --drop-filter 'vlan 7'
+  contains "$stderr" "ethtool -K eth1 rxvlan off"
+  on server ethtool -K eth1 rxvlan off
+  xg load eth1 --drop-filter 'vlan 7'
+}

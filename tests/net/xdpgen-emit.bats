@@ -102,6 +102,14 @@ dropped_by_iptables() {
 routes_in() { birdc -s bird.ctl show route table "$1" | grep -o '^flow[46] {.*}' | sort; }
 received() { [ "$(routes_in "received$1" | wc -l)" -eq "$2" ]; }
 
+@test "BIRD takes a rule of 1,400 separate ports, in several routes" {
+  block "ip.dst == 203.0.113.7 and udp.srcport in {$(seq -s ' ' 1000 2 3798)}"
+  xdpgen emit flowspec rules.json >routes.conf
+  printf 'router id 10.0.1.2;\nprotocol device {}\ninclude "routes.conf";\n' >bird.conf
+  bird -p -c bird.conf
+  grep -o 'sport [^;]*' routes.conf | grep -o '[0-9]\+' | diff - <(seq 1000 2 3798)
+}
+
 @test "BIRD loads the routes, and ExaBGP announces the same ones" {
   block 'ip.dst == 203.0.113.7 and udp.srcport in {123 1900..1910} and ip.len > 500' \
     'ip.dst in {203.0.113.0/24} and tcp.flags & 0x12 == 0x02' \

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <list>
+#include <map>
 
 #include "common/base/text.h"
 #include "common/cli/command.h"
@@ -78,24 +80,22 @@ bool is_piped(const std::string& path) {
 
 std::vector<document::Document> read_files(const std::vector<std::string>& paths,
                                            const std::optional<std::string>& rename) {
-  std::vector<document::Document> latest;
+  std::list<document::Document> latest;
+  std::map<std::string, std::list<document::Document>::iterator> by_name;
   for (const std::string& path : paths) {
     refuse_capture(path);
     for (document::Document& next : document::read_latest_documents(path)) {
       const std::string name = rename.value_or(next.name());
-      const auto same = std::find_if(latest.begin(), latest.end(), [&](const auto& earlier) {
-        return rename.value_or(earlier.name()) == name;
-      });
-      if (same != latest.end()) {
+      if (const auto same = by_name.find(name); same != by_name.end()) {
         warn(next.where(next.root),
-             fmt::format("this replaces the ruleset {} of {}", quote(name), same->file),
+             fmt::format("this replaces the ruleset {} of {}", quote(name), same->second->file),
              "to keep both, give each its own \"name\"");
-        latest.erase(same);
+        latest.erase(same->second);
       }
-      latest.push_back(std::move(next));
+      by_name[name] = latest.insert(latest.end(), std::move(next));
     }
   }
-  return latest;
+  return {std::make_move_iterator(latest.begin()), std::make_move_iterator(latest.end())};
 }
 
 }  // namespace edgeutils::xdpgen

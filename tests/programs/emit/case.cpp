@@ -16,10 +16,10 @@ namespace {
 
 bool can_express(const std::string& target, const rules::Ruleset& ruleset) {
   const std::vector<rules::Ruleset> rulesets{ruleset};
-  const xdpgen::emit::Plan plan = xdpgen::emit::make_plan({}, rulesets);
+  const xdpgen::emit::Pipeline pipeline = xdpgen::emit::make_pipeline({}, rulesets);
   try {
-    if (target == "nft") xdpgen::emit::as_nft_script(plan, {});
-    if (target == "iptables") xdpgen::emit::as_iptables_script(plan, {});
+    if (target == "nft") xdpgen::emit::as_nft_script(pipeline, {});
+    if (target == "iptables") xdpgen::emit::as_iptables_script(pipeline, {});
   } catch (const Error&) {
     return false;
   }

@@ -6,7 +6,7 @@
 #include <array>
 #include <set>
 
-#include "tools/xdpgen/emit/plan.h"
+#include "tools/xdpgen/emit/pipeline.h"
 
 namespace edgeutils::xdpgen::emit {
 namespace {

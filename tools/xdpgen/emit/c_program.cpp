@@ -167,13 +167,13 @@ constexpr std::size_t kRateTestSize = 120;
 
 class CProgram {
  public:
-  std::string write(const Plan& plan) {
+  std::string write(const Pipeline& pipeline) {
     std::string calls;
-    if (!plan.allowed.empty()) {
+    if (!pipeline.allowed.empty()) {
       calls += fmt::format("  if ({} == XDP_PASS) return XDP_PASS;\n",
-                           add_functions("Traffic that no rule may drop", plan.allowed));
+                           add_functions("Traffic that no rule may drop", pipeline.allowed));
     }
-    for (const Stage& stage : plan.stages) {
+    for (const Stage& stage : pipeline.stages) {
       calls += fmt::format("  if ({} == XDP_DROP) return XDP_DROP;\n",
                            add_functions("Ruleset " + stage.name, stage.steps));
     }
@@ -380,6 +380,6 @@ RULES int {}(const struct packet *p) {{
 
 }  // namespace
 
-std::string as_c_program(const Plan& plan) { return CProgram().write(plan); }
+std::string as_c_program(const Pipeline& pipeline) { return CProgram().write(pipeline); }
 
 }  // namespace edgeutils::xdpgen::emit

@@ -27,7 +27,7 @@ struct EmitInput {
   std::vector<rules::Rule> allowed;
   std::vector<rules::Ruleset> rulesets;  // By name, the order in which they run.
 
-  [[nodiscard]] emit::Plan plan() const { return emit::make_plan(allowed, rulesets); }
+  [[nodiscard]] emit::Pipeline pipeline() const { return emit::make_pipeline(allowed, rulesets); }
 };
 
 // No target can challenge, and a block or a limit in its place would drop the users that it spares.
@@ -88,10 +88,10 @@ void declare_family(Command& command, emit::Scope& scope) {
 
 void declare_programs(Command& emit, const SharedOptions& options) {
   const auto pcap = [](const EmitInput& input, const EmitOptions&) {
-    return emit::as_pcap_filter(input.plan());
+    return emit::as_pcap_filter(input.pipeline());
   };
   const auto c = [](const EmitInput& input, const EmitOptions&) {
-    return emit::as_c_program(input.plan());
+    return emit::as_c_program(input.pipeline());
   };
   declare_target(emit, options, "pcap",
                  "A tcpdump filter that shows what the rules block or rate-limit", pcap)
@@ -111,10 +111,10 @@ void declare_firewalls(Command& emit, const SharedOptions& options) {
     return command;
   };
   const auto nft = [](const EmitInput& input, const EmitOptions& with) {
-    return emit::as_nft_script(input.plan(), with.scope);
+    return emit::as_nft_script(input.pipeline(), with.scope);
   };
   const auto iptables = [](const EmitInput& input, const EmitOptions& with) {
-    return emit::as_iptables_script(input.plan(), with.scope);
+    return emit::as_iptables_script(input.pipeline(), with.scope);
   };
   firewall("nft", "An nftables table", nft)
       .example("xdpgen emit nft rules.json | nft -f -", "Enforce the rules on a host without XDP");
@@ -124,7 +124,7 @@ void declare_firewalls(Command& emit, const SharedOptions& options) {
 
 void declare_flowspec(Command& emit, const SharedOptions& options) {
   const auto routes = [](const EmitInput& input, const EmitOptions& with) {
-    return emit::as_flowspec(input.plan(), with.scope, with.router);
+    return emit::as_flowspec(input.pipeline(), with.scope, with.router);
   };
   Command& command = declare_target(emit, options, "flowspec",
                                     "BGP flowspec routes, for routers upstream", routes);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <span>
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
@@ -86,7 +87,7 @@ class FlowspecRoutes {
                  test.field == PacketField::ip_frag_offset) {
         fragments.push_back(test);
       } else {
-        all.push_back(named(test.field, test.set ? prefixes(test) : Components{numbers(test)}));
+        all.push_back(named(test.field, test.set ? prefixes(test) : number_lists(test)));
       }
     }
     if (!flags.empty()) all.push_back(named(PacketField::tcp_flags, tcp_flags(flags)));
@@ -108,6 +109,20 @@ class FlowspecRoutes {
                                    bird_ || version_ == 4 ? "" : "/0"));
     }
     return values;
+  }
+
+  // A route must fit in a BGP message of 4,096 bytes. A range takes up to 6, and a route may list
+  // them for both ports and the length.
+  [[nodiscard]] Components number_lists(const Condition& test) const {
+    constexpr std::size_t kMostRanges = 200;
+    Components lists;
+    Condition part = test;
+    for (std::span rest(test.ranges); !rest.empty(); rest = rest.subspan(part.ranges.size())) {
+      const auto some = rest.first(std::min(rest.size(), kMostRanges));
+      part.ranges.assign(some.begin(), some.end());
+      lists.push_back(numbers(part));
+    }
+    return lists;
   }
 
   [[nodiscard]] std::string numbers(Condition test) const {
@@ -209,14 +224,14 @@ void add_flowspec_steps(const std::vector<Step>& steps, std::vector<Condition>& 
 
 }  // namespace
 
-std::string as_flowspec(const Plan& plan, const Scope& scope, Router router) {
+std::string as_flowspec(const Pipeline& pipeline, const Scope& scope, Router router) {
   std::string text;
   std::set<std::string> without_destination;
   for (const int version : scope.versions) {
     FlowspecRoutes routes(version, router);
     std::vector<Condition> not_allowed;
-    add_flowspec_steps(plan.allowed, not_allowed, routes);
-    for (const Stage& stage : plan.stages) {
+    add_flowspec_steps(pipeline.allowed, not_allowed, routes);
+    for (const Stage& stage : pipeline.stages) {
       std::vector<Condition> not_spared = not_allowed;
       add_flowspec_steps(stage.steps, not_spared, routes);
     }

@@ -43,7 +43,7 @@ class IptablesTable {
  public:
   explicit IptablesTable(int version) : version_(version) {}
 
-  std::string write(const Plan& plan, const Scope& scope) {
+  std::string write(const Pipeline& pipeline, const Scope& scope) {
     const std::string entry = "EDGEUTILS";
     declarations_ = ':' + entry + " - [0:0]\n";
     append(entry,
@@ -51,8 +51,8 @@ class IptablesTable {
     for (int type = 133; type <= 137 && version_ == 6; ++type) {
       append(entry, fmt::format("-p 58 -m icmp6 --icmpv6-type {} -j RETURN", type));
     }
-    for (const Step& step : plan.allowed) add_step(step, entry);
-    for (const Stage& stage : plan.stages) {
+    for (const Step& step : pipeline.allowed) add_step(step, entry);
+    for (const Stage& stage : pipeline.stages) {
       const std::string chain = new_chain();
       append(entry, comment(stage.name) + " -j " + chain);
       for (const Step& step : stage.steps) add_step(step, chain);
@@ -108,7 +108,7 @@ class IptablesTable {
 
 // A script and not bare iptables-restore input, which could only flush the user's raw table or add
 // the jump again on every run.
-std::string as_iptables_script(const Plan& plan, const Scope& scope) {
+std::string as_iptables_script(const Pipeline& pipeline, const Scope& scope) {
   std::string script =
       "#!/bin/sh\n# Written by xdpgen. Replaces the EDGEUTILS chains and leaves all others.\nset "
       "-e\n";
@@ -117,7 +117,7 @@ std::string as_iptables_script(const Plan& plan, const Scope& scope) {
         "\n{0}-restore --wait --noflush <<'END'\n{1}END\n"
         "{0} --wait -t raw -C PREROUTING -j EDGEUTILS 2>/dev/null ||\n"
         "  {0} --wait -t raw -I PREROUTING -j EDGEUTILS\n",
-        version == 4 ? "iptables" : "ip6tables", IptablesTable(version).write(plan, scope));
+        version == 4 ? "iptables" : "ip6tables", IptablesTable(version).write(pipeline, scope));
   }
   return script;
 }

@@ -4,7 +4,7 @@
 
 #include "common/base/text.h"
 #include "tools/xdpgen/emit/family.h"
-#include "tools/xdpgen/emit/plan.h"
+#include "tools/xdpgen/emit/pipeline.h"
 
 namespace edgeutils::xdpgen::emit {
 namespace {

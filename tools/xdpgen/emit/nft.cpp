@@ -109,15 +109,15 @@ class NftScript {
  public:
   explicit NftScript(const Scope& scope) : scope_(scope) {}
 
-  std::string write(const Plan& plan) {
+  std::string write(const Pipeline& pipeline) {
     // Priority -450 is before the kernel joins fragments, and before connection tracking.
     Lines entry{"type filter hook prerouting priority -450; policy accept;",
                 scope_.interface.empty()
                     ? "iif lo accept"
                     : fmt::format("iifname != \"{}\" accept", scope_.interface),
                 "icmpv6 type 133-137 accept"};
-    for (const Step& step : plan.allowed) add_step(step, entry);
-    for (const Stage& stage : plan.stages) {
+    for (const Step& step : pipeline.allowed) add_step(step, entry);
+    for (const Stage& stage : pipeline.stages) {
       Lines lines;
       for (const Step& step : stage.steps) add_step(step, lines);
       entry.push_back(fmt::format("jump {} comment \"{}\"", add_chain("ruleset", lines),
@@ -193,8 +193,8 @@ class NftScript {
 
 }  // namespace
 
-std::string as_nft_script(const Plan& plan, const Scope& scope) {
-  return NftScript(scope).write(plan);
+std::string as_nft_script(const Pipeline& pipeline, const Scope& scope) {
+  return NftScript(scope).write(pipeline);
 }
 
 }  // namespace edgeutils::xdpgen::emit

@@ -15,6 +15,10 @@ struct TextTest {
   bool inverted = false;
   bool matches_empty = false;  // nginx tries no pattern on an empty value.
   bool in_query = false;       // The subject is the arguments, and the patterns read their text.
+  // The subject holds a normalised path, but the patterns need escapes that $uri has lost, and so
+  // read the path as it was sent.
+  bool as_sent = false;
+  std::vector<std::string> unreachable;  // Texts left out, since no normalised path holds them.
 };
 
 // Throws Inexpressible for a comparison that no pattern can make.

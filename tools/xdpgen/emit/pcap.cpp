@@ -62,12 +62,12 @@ class PcapTranslator {
   }
 
  private:
-  static Formula odd(const std::vector<Formula>& parts) {
-    Formula result = Formula::any({});
-    for (const Formula& part : parts) {
-      result = Formula::any({Formula::all({result, !part}), Formula::all({!result, part})});
-    }
-    return result;
+  // Each part is written twice at each level, so the levels must be few.
+  static Formula odd(std::span<const Formula> parts) {
+    if (parts.size() == 1) return parts.front();
+    const Formula left = odd(parts.first((parts.size() + 1) / 2));
+    const Formula right = odd(parts.last(parts.size() / 2));
+    return Formula::any({Formula::all({left, !right}), Formula::all({!left, right})});
   }
 
   static Formula addresses(const Condition& test) {
@@ -237,7 +237,7 @@ Formula pcap_formula_of(const Step& step) {
   const Formula v6 = PcapTranslator(6).formula(for_version(*step.condition, 6));
   const Formula spared =
       may_match_neighbour_discovery(*step.condition) ? not_discovery : Formula::all({});
-  if (v4.text() == v6.text() && !v4.text().empty()) {
+  if (v4 == v6 && !v4.is_true() && !v4.is_false()) {
     return Formula::all(
         {v4.is_positive() ? Formula::all({}) : Formula::any({"ip", "ip6"}), v4, spared});
   }
@@ -247,10 +247,12 @@ Formula pcap_formula_of(const Step& step) {
 // Appends to `blocked` what the steps block, other than what earlier ones let through.
 void add_blocked(const std::vector<Step>& steps, std::vector<Formula>& unless,
                  std::vector<Formula>& blocked) {
+  std::size_t size = 0;
   for (const Step& step : steps) {
     translating(*step.rule, "tcpdump", [&] {
       if (step.action() == rules::Action::block) {
         blocked.push_back(Formula::all({pcap_formula_of(step), Formula::all(unless)}));
+        PcapFormula::check_size(size += blocked.back().size());
       } else if (step.action() == rules::Action::skip && !step.limited()) {
         unless.push_back(!pcap_formula_of(step));
       }
@@ -260,11 +262,11 @@ void add_blocked(const std::vector<Step>& steps, std::vector<Formula>& unless,
 
 }  // namespace
 
-std::string as_pcap_filter(const Plan& plan) {
+std::string as_pcap_filter(const Pipeline& pipeline) {
   std::vector<Formula> not_allowed;
   std::vector<Formula> blocked;
-  add_blocked(plan.allowed, not_allowed, blocked);
-  for (const Stage& stage : plan.stages) {
+  add_blocked(pipeline.allowed, not_allowed, blocked);
+  for (const Stage& stage : pipeline.stages) {
     std::vector<Formula> not_skipped;
     add_blocked(stage.steps, not_skipped, blocked);
   }

@@ -4,33 +4,46 @@
 #include <functional>
 #include <unordered_set>
 
-#include "tools/xdpgen/emit/plan.h"
+#include "common/sketch/hash.h"
+#include "tools/xdpgen/emit/pipeline.h"
 
 namespace edgeutils::xdpgen::emit {
 
-PcapFormula::PcapFormula(Kind kind, std::vector<PcapFormula> parts)
-    : kind_(kind), parts_(std::move(parts)), text_(kind == Kind::negation ? "not " : "") {
-  for (const PcapFormula& part : parts_) {
-    if (&part != parts_.data()) text_ += kind == Kind::all ? " and " : " or ";
-    // To libpcap, `and` binds no tighter than `or`.
-    const bool bare = part.kind_ == Kind::negation || part.kind_ == Kind::primitive;
-    text_ += bare ? part.text_ : '(' + part.text_ + ')';
-    deep_ = deep_ || part.deep_;
+PcapFormula::PcapFormula(std::string primitive, bool deep) {
+  Node node{
+      .kind = Kind::primitive, .size = primitive.size(), .hash = hash_key(primitive), .deep = deep};
+  node.primitive = std::move(primitive);
+  node_ = std::make_shared<const Node>(std::move(node));
+}
+
+PcapFormula::PcapFormula(Kind kind, std::vector<PcapFormula> parts) {
+  constexpr std::size_t kConnectiveAndBrackets = 7;
+  Node node{.kind = kind, .parts = std::move(parts), .hash = static_cast<std::size_t>(kind)};
+  for (const PcapFormula& part : node.parts) {
+    node.size += part.size() + kConnectiveAndBrackets - (part.needs_brackets() ? 0 : 2);
+    node.hash = hash_word(node.hash + part.node_->hash);
+    node.deep = node.deep || part.node_->deep;
   }
+  check_size(node.size);
+  node_ = std::make_shared<const Node>(std::move(node));
+}
+
+void PcapFormula::check_size(std::size_t size) {
   constexpr std::size_t kLongestFilter = 4U << 20;
-  if (text_.size() > kLongestFilter) throw Inexpressible("compile a filter of more than 4 MiB");
+  if (size > kLongestFilter) throw Inexpressible("compile a filter of more than 4 MiB");
 }
 
 PcapFormula PcapFormula::joined(Kind kind, const std::vector<PcapFormula>& parts) {
+  const auto hash = [](const PcapFormula& part) { return part.node_->hash; };
+  std::unordered_set<PcapFormula, decltype(hash)> seen;
   std::vector<PcapFormula> kept;
-  std::unordered_set<std::string> seen;
   const auto keep = [&](const PcapFormula& part) {
-    if (seen.insert(part.text_).second) kept.push_back(part);
+    if (seen.insert(part).second) kept.push_back(part);
   };
   for (const PcapFormula& part : parts) {
     if (kind == Kind::all ? part.is_false() : part.is_true()) return part;
-    if (part.kind_ == kind) {
-      std::for_each(part.parts_.begin(), part.parts_.end(), keep);
+    if (part.node_->kind == kind) {
+      std::ranges::for_each(part.node_->parts, keep);
     } else {
       keep(part);
     }
@@ -39,26 +52,38 @@ PcapFormula PcapFormula::joined(Kind kind, const std::vector<PcapFormula>& parts
 }
 
 PcapFormula PcapFormula::any(std::vector<PcapFormula> parts) {
-  std::stable_partition(parts.begin(), parts.end(), [](const auto& part) { return !part.deep_; });
+  std::stable_partition(parts.begin(), parts.end(),
+                        [](const auto& part) { return !part.node_->deep; });
   return joined(Kind::any, parts);
-}
-
-PcapFormula PcapFormula::deep(std::string primitive) {
-  PcapFormula formula(std::move(primitive));
-  formula.deep_ = true;
-  return formula;
 }
 
 PcapFormula PcapFormula::operator!() const {
   if (is_true()) return any({});
   if (is_false()) return all({});
-  return kind_ == Kind::negation ? parts_.front() : PcapFormula(Kind::negation, {*this});
+  return node_->kind == Kind::negation ? node_->parts.front()
+                                       : PcapFormula(Kind::negation, {*this});
+}
+
+bool PcapFormula::operator==(const PcapFormula& other) const {
+  const Node& a = *node_;
+  const Node& b = *other.node_;
+  return &a == &b ||
+         (a.hash == b.hash && a.kind == b.kind && a.primitive == b.primitive && a.parts == b.parts);
 }
 
 bool PcapFormula::is_positive() const {
   const auto positive = std::mem_fn(&PcapFormula::is_positive);
-  if (kind_ == Kind::all) return std::any_of(parts_.begin(), parts_.end(), positive);
-  return kind_ != Kind::negation && std::all_of(parts_.begin(), parts_.end(), positive);
+  if (node_->kind == Kind::all) return std::ranges::any_of(node_->parts, positive);
+  return node_->kind != Kind::negation && std::ranges::all_of(node_->parts, positive);
+}
+
+std::string PcapFormula::text() const {
+  std::string text = node_->kind == Kind::negation ? "not " : node_->primitive;
+  for (const PcapFormula& part : node_->parts) {
+    if (&part != node_->parts.data()) text += node_->kind == Kind::all ? " and " : " or ";
+    text += part.needs_brackets() ? '(' + part.text() + ')' : part.text();
+  }
+  return text;
 }
 
 }  // namespace edgeutils::xdpgen::emit

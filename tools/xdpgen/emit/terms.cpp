@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <tuple>
 
 #include "tools/xdpgen/emit/family.h"
-#include "tools/xdpgen/emit/plan.h"
+#include "tools/xdpgen/emit/pipeline.h"
 
 namespace edgeutils::xdpgen::emit {
 namespace {
@@ -91,16 +92,25 @@ Terms failing(const Condition& test, int version) {
   return terms;
 }
 
+Terms expanded(const Condition& condition, bool truth, int version);
+
+// By halves, so that a long chain of tests of one field does not copy its values again and again.
+Terms all_expanded(std::span<const Condition> parts, bool truth, int version) {
+  if (parts.size() <= 1) return parts.empty() ? Terms(1) : expanded(parts.front(), truth, version);
+  const Terms left = all_expanded(parts.first(parts.size() / 2), truth, version);
+  return both(left, all_expanded(parts.subspan(parts.size() / 2), truth, version));
+}
+
 Terms expanded(const Condition& condition, bool truth, int version) {
   switch (condition.kind) {
     case Condition::Kind::negation: return expanded(condition.children[0], !truth, version);
     case Condition::Kind::all_of:
     case Condition::Kind::any_of: {
       const bool needs_all = (condition.kind == Condition::Kind::all_of) == truth;
-      Terms terms(needs_all ? 1 : 0);
+      if (needs_all) return all_expanded(condition.children, truth, version);
+      Terms terms;
       for (const Condition& child : condition.children) {
-        const Terms more = expanded(child, truth, version);
-        terms = needs_all ? both(terms, more) : either(std::move(terms), more);
+        terms = either(std::move(terms), expanded(child, truth, version));
       }
       return terms;
     }

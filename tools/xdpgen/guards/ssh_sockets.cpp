@@ -19,7 +19,7 @@
 #include "common/base/units.h"
 #include "common/io/directory.h"
 #include "common/io/fd.h"
-#include "tools/xdpgen/netlink.h"
+#include "common/xdp/netlink.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -58,7 +58,7 @@ std::vector<TcpSocket> list_sockets(int state, std::uint16_t port) {
          found.idiag_inode});
   };
   const int code =
-      dump_netlink(NETLINK_SOCK_DIAG, TCPDIAG_GETSOCK, as_bytes(std::span(&query, 1)), take);
+      xdp::dump_netlink(NETLINK_SOCK_DIAG, TCPDIAG_GETSOCK, as_bytes(std::span(&query, 1)), take);
   if (code != 0) fail_to_list(code);
   return sockets;
 }

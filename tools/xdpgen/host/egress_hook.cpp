@@ -11,8 +11,8 @@
 
 #include "common/base/error.h"
 #include "common/xdp/failure.h"
+#include "common/xdp/netlink.h"
 #include "common/xdp/program.h"
-#include "tools/xdpgen/netlink.h"
 
 namespace edgeutils::xdpgen {
 namespace {
@@ -53,8 +53,9 @@ bool has_filters(int interface_index) {
   for (const std::uint32_t direction : {TC_H_MIN_INGRESS, TC_H_MIN_EGRESS}) {
     const tcmsg query{.tcm_ifindex = interface_index,
                       .tcm_parent = TC_H_MAKE(TC_H_CLSACT, direction)};
-    const int code = dump_netlink(NETLINK_ROUTE, RTM_GETTFILTER, as_bytes(std::span(&query, 1)),
-                                  [&](std::string_view /*filter*/) { found = true; });
+    const int code =
+        xdp::dump_netlink(NETLINK_ROUTE, RTM_GETTFILTER, as_bytes(std::span(&query, 1)),
+                          [&](std::string_view /*filter*/) { found = true; });
     found = found || code != 0;
   }
   return found;

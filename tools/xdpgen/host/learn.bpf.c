@@ -1,7 +1,6 @@
 // The egress hook. It reads each outgoing packet into tables.bpf.h, and changes none.
 #include <linux/pkt_cls.h>
 
-#include "common/xdp/stage.bpf.h"
 #include "tools/xdpgen/host/segment.bpf.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -35,7 +35,7 @@ HostTables::HostTables(Fd learner, xdp::Map secret, std::vector<xdp::Map> tables
 HostTables::HostTables() : secret_(make_secret()) {
   xdp::Object object(learn_bpf());
   share_with(object);
-  object.load(xdp::make_slots());
+  object.load();
   learner_ = object.program("xdpgen_learn");
   for (const char* name : kHostTableNames) tables_.push_back(object.map(name));
 }

@@ -22,14 +22,14 @@ std::string test_of(const rules::FieldRow& row, int version) {
 
 bool is_emitted(rules::Target target, const std::string& expression, int version) {
   const std::vector rulesets{ruleset_of({rule_json("block", expression)})};
-  const emit::Plan plan = emit::make_plan({}, rulesets);
+  const emit::Pipeline pipeline = emit::make_pipeline({}, rulesets);
   const emit::Scope scope{.versions = {version}};
   try {
     switch (target) {
-      case rules::Target::pcap: emit::as_pcap_filter(plan); break;
-      case rules::Target::nft: emit::as_nft_script(plan, scope); break;
-      case rules::Target::iptables: emit::as_iptables_script(plan, scope); break;
-      case rules::Target::flowspec: emit::as_flowspec(plan, scope, emit::Router::bird); break;
+      case rules::Target::pcap: emit::as_pcap_filter(pipeline); break;
+      case rules::Target::nft: emit::as_nft_script(pipeline, scope); break;
+      case rules::Target::iptables: emit::as_iptables_script(pipeline, scope); break;
+      case rules::Target::flowspec: emit::as_flowspec(pipeline, scope, emit::Router::bird); break;
     }
   } catch (const Error&) {
     return false;

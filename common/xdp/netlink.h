@@ -7,10 +7,10 @@
 #include <span>
 #include <string_view>
 
-namespace edgeutils::xdpgen {
+namespace edgeutils::xdp {
 
 // Visits the body of each entry. Returns 0 or an errno value.
 int dump_netlink(int protocol, std::uint16_t type, std::span<const std::byte> query,
                  const std::function<void(std::string_view)>& visit);
 
-}  // namespace edgeutils::xdpgen
+}  // namespace edgeutils::xdp

@@ -1,4 +1,4 @@
-#include "tools/xdpgen/netlink.h"
+#include "common/xdp/netlink.h"
 
 #include <linux/netlink.h>
 #include <sys/socket.h>
@@ -10,7 +10,7 @@
 
 #include "common/io/fd.h"
 
-namespace edgeutils::xdpgen {
+namespace edgeutils::xdp {
 
 int dump_netlink(int protocol, std::uint16_t type, std::span<const std::byte> query,
                  const std::function<void(std::string_view)>& visit) {
@@ -36,4 +36,4 @@ int dump_netlink(int protocol, std::uint16_t type, std::span<const std::byte> qu
   }
 }
 
-}  // namespace edgeutils::xdpgen
+}  // namespace edgeutils::xdp

@@ -10,7 +10,7 @@
 
 namespace edgeutils::xdpgen::emit {
 
-// An enabled packet rule, checked and lowered. It points into the rulesets it was planned from.
+// An enabled packet rule, checked and lowered. It points into the rulesets it was made from.
 struct Step {
   const rules::Rule* rule;
   std::optional<rules::Condition> condition;  // Nothing for a rule in tcpdump's syntax.
@@ -26,14 +26,14 @@ struct Stage {
 };
 
 // What every packet back end translates: the allowed traffic passes, and then each stage runs.
-struct Plan {
+struct Pipeline {
   std::vector<Step> allowed;
   std::vector<Stage> stages;
 };
 
 // `allowed` are skip rules. The rulesets keep their order.
-Plan make_plan(const std::vector<rules::Rule>& allowed,
-               const std::vector<rules::Ruleset>& rulesets);
+Pipeline make_pipeline(const std::vector<rules::Rule>& allowed,
+                       const std::vector<rules::Ruleset>& rulesets);
 
 // Thrown by a back end for what its target has no way to say: what() completes "nft cannot ...".
 class Inexpressible : public std::runtime_error {

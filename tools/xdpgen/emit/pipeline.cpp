@@ -1,4 +1,4 @@
-#include "tools/xdpgen/emit/plan.h"
+#include "tools/xdpgen/emit/pipeline.h"
 
 #include <fmt/core.h>
 
@@ -21,13 +21,13 @@ std::vector<Step> steps_of(const std::vector<rules::Rule>& list) {
 
 }  // namespace
 
-Plan make_plan(const std::vector<rules::Rule>& allowed,
-               const std::vector<rules::Ruleset>& rulesets) {
-  Plan plan{steps_of(allowed)};
+Pipeline make_pipeline(const std::vector<rules::Rule>& allowed,
+                       const std::vector<rules::Ruleset>& rulesets) {
+  Pipeline pipeline{steps_of(allowed)};
   for (const rules::Ruleset& ruleset : rulesets) {
-    plan.stages.push_back({ruleset.name, steps_of(ruleset.rules)});
+    pipeline.stages.push_back({ruleset.name, steps_of(ruleset.rules)});
   }
-  return plan;
+  return pipeline;
 }
 
 void refuse_rule(const rules::Rule& rule, std::string_view target, const std::string& what) {
