@@ -89,9 +89,9 @@ std::vector<Link> stack_of(const Interface& interface) {
   std::vector<Link> rest = all_links();
   std::vector<Link> stack;
   const auto take = [&](auto wanted) {
-    const auto taken = std::ranges::stable_partition(rest, std::not_fn(wanted));
-    stack.insert(stack.end(), taken.begin(), taken.end());
-    rest.erase(taken.begin(), taken.end());
+    const auto taken = std::stable_partition(rest.begin(), rest.end(), std::not_fn(wanted));
+    stack.insert(stack.end(), taken, rest.end());
+    rest.erase(taken, rest.end());
   };
   take([&](const Link& link) { return link.index == interface.index; });
   for (std::size_t done = 0; done < stack.size(); ++done) {
