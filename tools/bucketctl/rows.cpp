@@ -26,6 +26,21 @@ std::vector<std::string_view> split_fields(std::string_view line, std::string_vi
   return fields;
 }
 
+namespace {
+
+// A cell such as #N/A or #REF! would otherwise start a comment, and so count as left out.
+void refuse_spreadsheet_error(const Row& row, const std::string& separator) {
+  const std::size_t hash = row.text.find('#');
+  if (separator.empty() || hash == std::string_view::npos) return;
+  if (!row.text.substr(0, hash).ends_with(separator)) return;
+  const std::string_view cell = row.text.substr(hash, row.text.find(separator, hash) - hash);
+  if (cell != "#N/A" && !(cell.ends_with('!') || cell == "#NAME?")) return;
+  throw Error(row.where, fmt::format("{} is a spreadsheet's error, and no value", quote(cell)),
+              "mend its formula, and export the sheet again");
+}
+
+}  // namespace
+
 Rows::Rows(const std::string& file, Layout layout, std::function<void(const Row&)> use)
     : reader_(file, {.or_blanks = true, .comments = true}),
       layout_(std::move(layout)),
@@ -95,6 +110,7 @@ void Rows::use_row() {
   row_.text = reader_.text();
   row_.where.line = reader_.line();
   row_.fields.clear();
+  refuse_spreadsheet_error(row_, reader_.separator());
   if (header_) {
     std::size_t least = 0;
     for (std::size_t i = 0; i < layout_.required; ++i) least = std::max(least, *places_[i] + 1);

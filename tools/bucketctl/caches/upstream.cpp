@@ -139,6 +139,10 @@ Upstream read_plain_list(std::string_view text, const std::string& file) {
       1};
   Rows rows(file, layout, [&](const Row& row) {
     const std::vector<std::string> words(row.fields.begin(), row.fields.end());
+    if (std::ranges::none_of(words[0], is_alnum) || equal_ignoring_case(words[0], "total")) {
+      throw Error(row.where, fmt::format("{} is not a server's address", quote(words[0])),
+                  "leave only the servers, one a line");
+    }
     add_ring_server(upstream, row.has_header() ? words_of_columns(row) : words, row.where);
   });
   for (const std::string_view line : split_lines(text)) rows.read(line);

@@ -16,6 +16,7 @@ namespace edgeutils::bucketctl {
 namespace {
 
 constexpr std::uint32_t kClientMtu = 1500;
+constexpr Timestamp kNever = Timestamp::max();
 
 HostSetup setup_for(const LoadOptions& options, const xdp::Interface& interface,
                     const std::optional<Loaded>& loaded) {
@@ -98,7 +99,7 @@ xdp::AttachOptions attach_options(const LoadOptions& options, const xdp::Chain& 
 
 // Sets `retry_at` if it refuses the table only for now.
 void load_table(const Table& table, const Location& where, const LoadOptions& options, bool first,
-                std::optional<Timestamp>& retry_at) {
+                Timestamp& retry_at) {
   const xdp::Interface interface = xdp::find_interface(options.interface);
   xdp::Chain chain(interface,
                    options.dry_run ? xdp::Chain::Access::inspect : xdp::Chain::Access::change);
@@ -115,9 +116,11 @@ void load_table(const Table& table, const Location& where, const LoadOptions& op
     // The editor's clock may be ahead of ours, and its guard has already waited by that one.
     const Clock clock =
         options.clock.for_table(loaded->table, std::max(wall_clock(), table.updated));
-    if (!options.clock.now) retry_at = succession_safe_at(loaded->table, table, clock);
+    if (!options.clock.now) {
+      retry_at = succession_safe_at(loaded->table, table, clock).value_or(kNever);
+    }
     check_succession(loaded->table, table, clock, options.guards, where);
-    retry_at.reset();
+    retry_at = kNever;
   }
   if (loaded && !options.self && !table.find(setup.self)) {
     throw Error(where, fmt::format("this server, {}, is not in the table", setup.self),
@@ -145,16 +148,16 @@ Exit run_load(LoadOptions options) {
   refuse_terminal(options.table.value_or("-"));
   document::DocumentStream stream(options.table.value_or("-"), kTableFormat);
   std::optional<document::Document> source;
-  std::optional<Timestamp> retry_at;
+  Timestamp retry_at = kNever;
   Exit worst = Exit::ok;
   while (true) {
     try {
       // No other table may follow for a long time, so one that came too soon is tried again.
-      if (!retry_at || stream.wait(std::max(*retry_at - wall_clock(), Duration::zero()))) {
+      if (retry_at == kNever || stream.wait(std::max(retry_at - wall_clock(), Duration::zero()))) {
         source = stream.next();
       }
       if (!source) return worst;
-      retry_at.reset();
+      retry_at = kNever;
       const LoadOptions this_time = options;
       options.guards.end_blanket_force();
       load_table(table_from_json(source->root, source->file), {source->file, source->first_line},

@@ -164,6 +164,8 @@ TEST_CASE("an inventory's columns go by their titles, or the file is refused") {
        "i:1: error: the header has no column 'name'"},
       {"a faulty first row is no title", "s1,web.example\ns2,10.0.0.2",
        "i:1: error: 'web.example' is not an IP address"},
+      {"a failed formula is no comment", "name,ip,weight\ns1,10.0.0.1,#N/A",
+       "i:2: error: '#N/A' is a spreadsheet's error, and no value"},
       {"a cut last row", "name,weight,ip\ns1,1,10.0.0.1\ns2,1",
        "i:3: error: the header has 3 columns and this row has 2"},
   };
@@ -189,6 +191,8 @@ TEST_CASE("a ring's list may have a header") {
   };
   CHECK(listed("server,weight\na:80,1\nb:80,3") == "a:80 1;b:80 3;");
   CHECK(listed("Port;Status;Host\n80;up;a\n81;DOWN;b") == "a:80 1;b:81 1 down;");
+  CHECK(testing::error_from([&] { listed("server,weight\na,1\nTotal,1"); }) ==
+        "r:3: error: 'Total' is not a server's address");
   CHECK(listed("address\na\nb") == "a 1;b 1;");
   CHECK(listed("server a\nserver b down\nc 2") == "a 1;b 1 down;c 2;");
   CHECK(testing::error_from([&] { listed("10.0.0.1,80,2"); }) ==
