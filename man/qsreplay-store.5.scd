@@ -6,8 +6,8 @@ qsreplay-store - the files of a qsreplay store, formats 1 and 2
 
 # DESCRIPTION
 
-This page is for those who read a store from their own program. A store has format 2 if it is signed,
-trusts a key or is partial, and otherwise format 1.
+This page is for those who read a store from their own program. A store has format 2 if it is
+signed, trusts a key or is partial, and otherwise format 1.
 
 A store is a directory with an LMDB environment, _data.mdb_ and _lock.mdb_. Any program may read it
 with LMDB 0.9, allowing for 10 named databases, here called tables. Only *qsreplay*(1) may write it.
@@ -58,19 +58,19 @@ To learn of changes, watch _last-commit_ with *inotify*(7), and look every secon
 These are the same on all copies at one sequence. The log calls them by number.
 
 0, *data*
-	Keys and their ordinary values. A caching replica has, in place of each value, its 16-byte BLAKE2b
-	and its u32 length.
+	Keys and their ordinary values. A caching replica has, in place of each value, its 16-byte
+	BLAKE2b and its u32 length.
 
 1, *staged*
 	Keys and the values being rolled out.
 
 2, *rollouts*
-	For each such key: u32 _reached_; the stages as strings; strings for
-	the health and ready commands; i64 nanoseconds of soak, interval and time-out; the hash of
-	the staged value; and 16 bytes that identify the command in charge. Unless the first release
-	wrote it, there follow: the prefix of the directory that is being rolled out, or an empty string; a
-	u8 that is 1 if the key is to be deleted; the hosts that shares have reached, as strings; the u32 of
-	*--tolerate*; and the writer's signature of the commands, or 64 zeros.
+	For each such key: u32 _reached_; the stages as strings; strings for the health and ready
+	commands; i64 nanoseconds of soak, interval and time-out; the hash of the staged value; and 16
+	bytes that identify the command in charge. Unless the first release wrote it, there follow: the
+	prefix of the directory that is being rolled out, or an empty string; a u8 that is 1 if the key
+	is to be deleted; the hosts that shares have reached, as strings; the u32 of *--tolerate*; and
+	the writer's signature of the commands, or 64 zeros.
 
 3, *protections*
 	Each protected prefix followed by an asterisk, with an empty value. Keys that start with the
@@ -89,20 +89,21 @@ These are the same on all copies at one sequence. The log calls them by number.
 	as a u8. The base with the log replayed over it equals the replicated tables.
 
 7, *meta*
-	*head* holds the u32 format; the 16-byte id; the position of the last change; the position
-	of the base; a u8 role, 0 for root and 1 for replica; and the cohort as a string.
-	*override/*_KEY_ holds an override's time, and its author and message as strings. The
-	sequence of *bookmark/*_FLEET_ is where in JetStream a follower starts to read. *name* is the follower's
+	*head* holds the u32 format; the 16-byte id; the position of the last change; the position of
+	the base; a u8 role, 0 for root and 1 for replica; and the cohort as a string. *override/*_KEY_
+	holds an override's time, and its author and message as strings. The sequence of
+	*bookmark/*_FLEET_ is where in JetStream a follower starts to read. *name* is the follower's
 	name. *finished/*_PREFIX_ identifies the command that last finished a rollout of that directory.
 
 8, *overrides*
 	Keys and their local values.
 
 9, *hooks*
-	Under a key, a zero byte and the hash of a *watch --exec* command: the command as a string;
-	a u8 state (idle, running, succeeded, failed); the hash of the value it was given; the time;
-	a string that describes a failure; a u8 that is 1 once the watcher has stopped cleanly; and, except from
-	the first release, a u8 that is 1 for *--dir*. A caching replica hashes values with BLAKE2b here.
+	Under a key, a zero byte and the hash of a *watch --exec* command: the command as a string; a u8
+	state (idle, running, succeeded, failed); the hash of the value it was given; the time; a string
+	that describes a failure; a u8 that is 1 once the watcher has stopped cleanly; and, except from
+	the first release, a u8 that is 1 for *--dir*. A caching replica hashes values with BLAKE2b
+	here.
 
 # BLOCKS
 
@@ -138,12 +139,12 @@ bytes   key, then value
 A *key* is 32 bytes of Ed25519. A *signature* is its 64 bytes over the 32-byte BLAKE2b of a list of
 parts, each led by its u64 length; the first part is a label.
 
-*head* goes on with: a u8 that is 1 if the log is signed; the path of the root's key as a string; a u32
-count and that many trusted keys; the prefixes of *--only* as strings; and the u64 size of the cache, or
-0. A partial replica leaves *log* and *base* empty, and its base is its last position.
+*head* goes on with: a u8 that is 1 if the log is signed; the path of the root's key as a string; a
+u32 count and that many trusted keys; the prefixes of *--only* as strings; and the u64 size of the
+cache, or 0. A partial replica leaves *log* and *base* empty, and its base is its last position.
 
-A signed block ends with a signature of "qsreplay block", the id, and the block from after its own hash
-to there. That hash covers the signature too.
+A signed block ends with a signature of "qsreplay block", the id, and the block from after its own
+hash to there. That hash covers the signature too.
 
 *protections* has these records, each key led by the byte 1:
 
@@ -159,18 +160,18 @@ to there. That hash covers the signature too.
 	A key; the prefixes that it may write, as strings; a u8 each for the rights to protect and to
 	follow; and the cohort as a string.
 
-A *seal* is the root's signature of a snapshot: its position; the u64 length and the 32-byte BLAKE2b of
-its entries, as *qsreplay-stream*(5) encodes them; *signers* as a string; and a signature of "qsreplay
-snapshot", the id and those four.
+A *seal* is the root's signature of a snapshot: its position; the u64 length and the 32-byte BLAKE2b
+of its entries, as *qsreplay-stream*(5) encodes them; *signers* as a string; and a signature of
+"qsreplay snapshot", the id and those four.
 
-In *meta*, *seal* is the seal of the base, if this copy has one. *refusals* holds a u64 count, and the
-time and the cause of the last.
+In *meta*, *seal* is the seal of the base, if this copy has one. *refusals* holds a u64 count, and
+the time and the cause of the last.
 
 # OTHER FILES
 
 _values.cache_, _cache.sock_
-	The values that a caching replica has in use, and the socket on which its follower fetches others.
-	Both are for *qsreplay* alone, and may be deleted while no follower runs.
+	The values that a caching replica has in use, and the socket on which its follower fetches
+	others. Both are for *qsreplay* alone, and may be deleted while no follower runs.
 
 _last-commit_
 	The id, a u64 sequence, and the XXH3_64 of both, written after each commit. A store that is

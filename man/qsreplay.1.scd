@@ -8,7 +8,7 @@ qsreplay - keep configuration as a replayable log, and roll it out in stages
 
 *qsreplay* gets configuration to every server of a fleet, and remembers each change. Programs read
 it from a local file, so they go on when the network does not. A change can go to a few servers
-first, and is taken back if they fall ill. *qsreplay-trust*(7) shows how to make sure that only you
+first, and is taken back if it harms them. *qsreplay-trust*(7) shows how to make sure that only you
 can write.
 
 Find what changed, and undo it:
@@ -86,8 +86,9 @@ A write is durable when its command returns, and prints the store's new sequence
 its time, author and message. Values carry a checksum and the log a running hash; a corrupt value
 is reported, never served.
 
-A read gives this copy's *override* of the key if there is one; otherwise a value that a rollout
-has *staged* for this copy or its *cohort*, a named group of replicas; otherwise the key's ordinary value.
+A read gives this copy's *override* of the key if there is one; otherwise a value that a rollout has
+*staged* for this copy or its *cohort*, a named group of replicas; otherwise the key's ordinary
+value.
 
 ; generated: options
 *--db DIR*
@@ -95,8 +96,8 @@ has *staged* for this copy or its *cohort*, a named group of replicas; otherwise
 ; end generated
 
 _SEQ|TIME_ is a sequence (*41*), the latest such time of day (*20:10*), a full time
-(*2025-11-18T11:20:00+01:00*, *@1763464800*), an age (*15m*), or *now*. Times are UTC unless they give a
-zone. History holds ordinary values only, not overrides or staged values.
+(*2025-11-18T11:20:00+01:00*, *@1763464800*), an age (*15m*), or *now*. Times are UTC unless they
+give a zone. History holds ordinary values only, not overrides or staged values.
 
 # THE STORE
 
@@ -193,8 +194,8 @@ an *override*. With *--batch*, a missing key gets an empty line, or a null value
 status is 1; a value of several lines is folded if it is JSON, and otherwise escaped with a warning.
 Keys that arrive together, up to 131,072, are read from one state of the store.
 
-With *--nats*, the root answers *get*, *list*, *log* and *diff* from its own copy, so a CI job needs no
-replica. *--batch* reads only a local copy.
+With *--nats*, the root answers *get*, *list*, *log* and *diff* from its own copy, so a CI job needs
+no replica. *--batch* reads only a local copy.
 
 ; generated: options get
 *--at SEQ|TIME*
@@ -245,10 +246,10 @@ refused, with the *jq* command that converts it.
 
 ## sync
 
-Makes the keys under _PREFIX_ equal to the files under _DIR_, in one transaction that holds only what
-differs. A file's key is _PREFIX_, a slash if that has none at its end, and its path below _DIR_. Keys
-that have no file stay, unless *--prune* is given. In CI, show the diff on a pull request, and
-store it after the merge:
+Makes the keys under _PREFIX_ equal to the files under _DIR_, in one transaction that holds only
+what differs. A file's key is _PREFIX_, a slash if that has none at its end, and its path below
+_DIR_. Keys that have no file stay, unless *--prune* is given. In CI, show the diff on a pull
+request, and store it after the merge:
 
 ```
 qsreplay sync conf nginx/ --prune --dry-run
@@ -257,8 +258,8 @@ qsreplay sync conf nginx/ --prune -m 'release 12'
 
 Every file counts, also hidden ones and those that git ignores, except _.git_. Modes and empty
 directories are not stored. A symbolic link is read if it leads to a file within _DIR_, and is
-otherwise an error. *--dry-run* prints what *diff* would, and exits 1 if the guard *empty* or *prune*
-would refuse; it needs no right to write.
+otherwise an error. *--dry-run* prints what *diff* would, and exits 1 if the guard *empty* or
+*prune* would refuse; it needs no right to write.
 
 ; generated: options sync
 *--prune*
@@ -284,9 +285,9 @@ in six changes, which is how a half-broken generator looks; rollbacks do not cou
 
 JSON has *seq*, *time*, *author*, *message*, *command*, *key*, *change*, *forced* and *flip_flop*.
 *change* is *set*, *deleted*, *staged*, *unstaged*, *shown* (with *cohorts*), *ended*, *failed*,
-*cleared*, *protected* or *unprotected*; or, in a signed log, *signer*, *sealed*, *granted* or *revoked*,
-which have an empty *key* and add *name*, *public_key* and *rights*. A value adds *bytes* and *digest*, and with *--values*
-*value* or *value_base64*.
+*cleared*, *protected* or *unprotected*; or, in a signed log, *signer*, *sealed*, *granted* or
+*revoked*, which have an empty *key* and add *name*, *public_key* and *rights*. A value adds *bytes*
+and *digest*, and with *--values* *value* or *value_base64*.
 
 ; generated: options log
 *--since SEQ|TIME*
@@ -363,16 +364,16 @@ server its own *fpscan --name*.
 
 *--exec* runs _CMD_ with *sh -c* for the current value and each new one, one at a time, with
 *$QSREPLAY_KEY* and *$QSREPLAY_SEQ* set. A value that has been rolled back before its turn is
-skipped. A failure is reported and not retried. The result is recorded in this copy, where
-*status* shows it and rollouts wait for it. A watcher that has stopped or died holds up the rollouts of
-its key until another starts, or until *--forget*. Rollouts know nothing of a plain *watch* in a pipe.
+skipped. A failure is reported and not retried. The result is recorded in this copy, where *status*
+shows it and rollouts wait for it. A watcher that has stopped or died holds up the rollouts of its
+key until another starts, or until *--forget*. Rollouts know nothing of a plain *watch* in a pipe.
 
-*--dir* keeps _DIR_ equal to the keys under _PREFIX_, as the reverse of *sync*. It builds each version
-in the hidden directory _.DIR.qsreplay_ beside it, exchanges the two in one step, and then runs _CMD_
-once, with nothing on standard input. So _DIR_ cannot be a mount point. A watcher that is behind skips
-to the newest state. One that starts with no key under _PREFIX_ leaves _DIR_ alone until there is
-one. A key that cannot be a file inside _DIR_, such as one with *..* in it, is left out, and the change
-counts as failed.
+*--dir* keeps _DIR_ equal to the keys under _PREFIX_, as the reverse of *sync*. It builds each
+version in the hidden directory _.DIR.qsreplay_ beside it, exchanges the two in one step, and then
+runs _CMD_ once, with nothing on standard input. So _DIR_ cannot be a mount point. A watcher that is
+behind skips to the newest state. One that starts with no key under _PREFIX_ leaves _DIR_ alone
+until there is one. A key that cannot be a file inside _DIR_, such as one with *..* in it, is left
+out, and the change counts as failed.
 
 ; generated: options watch
 *--values*
@@ -410,8 +411,8 @@ counts as failed.
 
 ## export
 
-Writes the log in the format of *qsreplay-stream*(5). A replica can export too, so copies can form
-a tree. With no options it makes a backup, which *apply* and *promote* restore. The export of a signed
+Writes the log in the format of *qsreplay-stream*(5). A replica can export too, so copies can form a
+tree. With no options it makes a backup, which *apply* and *promote* restore. The export of a signed
 log starts with a snapshot where its key last changed, and leaves out the history before that.
 
 ; generated: options export
@@ -441,8 +442,8 @@ With *--trust*, whatever the root did not sign is exit 1. The replica remembers 
 
 ## promote
 
-Lets a replica take writes. Stop the old root first, and promote the replica that is furthest
-ahead: two roots fork the history, and a replica refuses the branch that it is not on. A signed log needs
+Lets a replica take writes. Stop the old root first, and promote the replica that is furthest ahead:
+two roots fork the history, and a replica refuses the branch that it is not on. A signed log needs
 *--signing-key*, with the root's key or one that this replica was told to *--trust*.
 
 ; generated: options promote
@@ -466,28 +467,30 @@ changes to the key, and shows in *status* until it is cleared.
 ## status
 
 Prints the id, sequence and hash, who signs the log, what this copy has refused, and any protected
-prefixes, rollouts, overrides and *--exec* results. With _OTHER_, compares two copies at the last sequence that both have, and exits 1 if they
-differ there. If _OTHER_ is a JSON status, it must be of the copy that is behind.
+prefixes, rollouts, overrides and *--exec* results. With _OTHER_, compares two copies at the last
+sequence that both have, and exits 1 if they differ there. If _OTHER_ is a JSON status, it must be
+of the copy that is behind.
 
 *--fleet* lists each member that has reported in the last day as *current*, *behind*, *stopped*,
-*silent* (for 15 seconds) or *diverged*, and exits 1 if any has diverged. In a signed fleet, a report
-that uses a granted name without that name's key and cohort is *unproven*; one whose name has no
-grant gets a remark.
+*silent* (for 15 seconds) or *diverged*, and exits 1 if any has diverged. In a signed fleet, a
+report that uses a granted name without that name's key and cohort is *unproven*; one whose name has
+no grant gets a remark.
 
 JSON has *id*, *seq*, *hash*, *role*, *cohort*, *time*, *keys*, *history_from*, and the lists
 *protected*, *rollouts* (*key*, *reached*, *stages*), *overrides* (*key*, *time*, *author*,
 *message*) and *exec* (*key*, *command*, *seq*, *state*, *detail*, *time*, *watcher*). It also has
-*signed*, *signer*, the lists *trusted* and *only*, and two objects that may be null: *refused* (*count*,
-*time*, *cause*) and *cache* (*bytes*, *from_cache*, *from_peer*, *from_full_replica*). A comparison
-has *result* (*same*, *diverged* or *foreign*), *shared_seq*, *seq* and *other_seq*. *--fleet* gives
-a line for each member, with *name*, *role*, *cohort*, *id*, *seq*, *lag*, *hash*, *state*, *heard*
-and *remarks*.
+*signed*, *signer*, the lists *trusted* and *only*, and two objects that may be null: *refused*
+(*count*, *time*, *cause*) and *cache* (*bytes*, *from_cache*, *from_peer*, *from_full_replica*). A
+comparison has *result* (*same*, *diverged* or *foreign*), *shared_seq*, *seq* and *other_seq*.
+*--fleet* gives a line for each member, with *name*, *role*, *cohort*, *id*, *seq*, *lag*, *hash*,
+*state*, *heard* and *remarks*.
 
 The Prometheus metrics start with *qsreplay\_*. A copy has *info* (labels *id*, *role*, *cohort*),
-*sequence*, *last_change_timestamp_seconds*, *keys*, *signed*, *trusted_keys*, *rollouts*, *overrides*,
-*refusals_total*, *exec_failed* and *watcher_running* (*key*, *command*), and with a cache
-*cache_reads_total* (*source*). *--fleet* gives, for each *name*, *member_info* (*role*, *cohort*,
-*state*), *member_sequence*, *member_lag*, *member_heard_timestamp_seconds* and *member_remarks*.
+*sequence*, *last_change_timestamp_seconds*, *keys*, *signed*, *trusted_keys*, *rollouts*,
+*overrides*, *refusals_total*, *exec_failed* and *watcher_running* (*key*, *command*), and with a
+cache *cache_reads_total* (*source*). *--fleet* gives, for each *name*, *member_info* (*role*,
+*cohort*, *state*), *member_sequence*, *member_lag*, *member_heard_timestamp_seconds* and
+*member_remarks*.
 
 ; generated: options status
 *--seq*
@@ -509,15 +512,14 @@ The Prometheus metrics start with *qsreplay\_*. A copy has *info* (labels *id*, 
 ## verify
 
 Checks every checksum, the hash chain, the signatures since the key last changed, and that the data
-equals its log. Prints each fault, up to
-100, and exits 1 if there is one.
+equals its log. Prints each fault, up to 100, and exits 1 if there is one.
 
 # THE FLEET
 
 NATS supplies the clustering, leaf nodes, TLS and credentials. Every command that takes *--nats*
 takes the options below. A URL may hold a user and password, or a token; the files keep them out of
-*ps*(1). Unless the fleet is signed, whoever may publish to *qsreplay.*_NAME_*.write* or *.log* can change the configuration:
-*qsreplay-stream*(5) lists the subjects to permit.
+*ps*(1). Unless the fleet is signed, whoever may publish to *qsreplay.*_NAME_*.write* or *.log* can
+change the configuration: *qsreplay-stream*(5) lists the subjects to permit.
 
 Both daemons wait out any outage of NATS, exit 0 on SIGTERM, and exit 1 on a foreign or diverged
 history; a follower that uses *--trust* refuses that and goes on. They name a full quota, a denied
@@ -525,10 +527,11 @@ subject and a limit on connections or consumers, and try again until it is lifte
 
 ## serve
 
-Publishes the root's log, however it was written, and makes the streams if they are missing or
-lost. After *compact* it replaces the stream's history with a snapshot of the present. With
+Publishes the root's log, however it was written, and makes the streams if they are missing or lost.
+After *compact* it replaces the stream's history with a snapshot of the present. With
 *--accept-writes* it carries out *put*, *del*, *sync*, *rollback*, *protect* and *rollout* given
-*--nats*. It never runs a command for them, and only an unsigned root takes their word for the author.
+*--nats*. It never runs a command for them, and only an unsigned root takes their word for the
+author.
 
 When JetStream's quota is full, a snapshot replaces the stream's history if that frees at least a
 tenth of it. Otherwise followers stay where they are until the quota is raised or keys are deleted.
@@ -554,9 +557,9 @@ Where an account requires a limit on each stream, the log gets up to half of its
 ## follow
 
 Keeps a replica current, creating it if need be, and reports its state every second. The replica
-remembers *--cohort*, *--trust*, *--only* and *--cache*. *--name* must be unique in the fleet. On a full
-disk it keeps the last whole state, shows the cause in *status --fleet*, and tries again every two
-seconds.
+remembers *--cohort*, *--trust*, *--only* and *--cache*. *--name* must be unique in the fleet. On a
+full disk it keeps the last whole state, shows the cause in *status --fleet*, and tries again every
+two seconds.
 
 ; generated: options follow
 *--cache SIZE*
@@ -571,9 +574,9 @@ seconds.
 
 # PARTIAL REPLICAS
 
-Both kinds take and check the whole log, but keep no history. So they cannot *export*, be promoted, or
-answer *log*, *diff* and *get --at*, and their watchers may skip to a key's newest value. What a replica
-keeps is fixed when it is made; only the size of a cache can change.
+Both kinds take and check the whole log, but keep no history. So they cannot *export*, be promoted,
+or answer *log*, *diff* and *get --at*, and their watchers may skip to a key's newest value. What a
+replica keeps is fixed when it is made; only the size of a cache can change.
 
 ## --only PREFIX
 
@@ -581,16 +584,17 @@ Keeps the keys that start with any _PREFIX_. Asking for another key is exit 2, n
 
 ## --cache SIZE
 
-Keeps each key with a 16-byte digest of its value, and _SIZE_ bytes of the values in use. A missing key
-is known to be missing without asking anyone. The log replaces cached values as they change.
+Keeps each key with a 16-byte digest of its value, and _SIZE_ bytes of the values in use. A missing
+key is known to be missing without asking anyone. The log replaces cached values as they change.
 
-For any other value, the reader asks its own *follow* process. The keys fall into 1,024 shards, which
-the fleet's caching followers divide among themselves. The shard's owner answers from its cache, or
-asks the root or a full follower. An owner that is gone, or takes half a second, is passed over. The
-value must match the digest, so it is never wrong, and never older than one that was read before.
+For any other value, the reader asks its own *follow* process. The keys fall into 1,024 shards,
+which the fleet's caching followers divide among themselves. The shard's owner answers from its
+cache, or asks the root or a full follower. An owner that is gone, or takes half a second, is passed
+over. The value must match the digest, so it is never wrong, and never older than one that was read
+before.
 
-With nobody to ask, a value that is not cached is exit 2. *get --batch* stops at that key, and *watch*
-waits. *status* counts where values came from.
+With nobody to ask, a value that is not cached is exit 2. *get --batch* stops at that key, and
+*watch* waits. *status* counts where values came from.
 
 # KEYS
 
@@ -661,29 +665,32 @@ have it and their *watch --exec* commands have succeeded, and runs the health co
 of the soak to its end. The stage *all* is every copy, the root too. After the last stage the value
 becomes the key's ordinary value everywhere. Until its turn, a cohort reads the old value.
 
-A stage such as *10%* adds replicas until that share of the live ones has the value, counting earlier
-stages; it always adds at least one. Shares need *--nats*, and leave out followers of the first release.
+A stage such as *10%* adds replicas until that share of the live ones has the value, counting
+earlier stages; it always adds at least one. Shares need *--nats*, and leave out followers of the
+first release.
 
-With *--dir*, _KEY_ is a prefix, and the changes that *sync* would make are shown, kept or rolled back
-as one.
+With *--dir*, _KEY_ is a prefix, and the changes that *sync* would make are shown, kept or rolled
+back as one.
 
 A failed health command or *--exec*, a time-out, a silent cohort or a stop signal rolls every stage
-back and exits 1. With *--tolerate* _N_, up to _N_ hosts over the whole rollout may fail or time out, as
-long as another in the stage succeeds; they are named, and get the value in the end like all others.
+back and exits 1. With *--tolerate* _N_, up to _N_ hosts over the whole rollout may fail or time
+out, as long as another in the stage succeeds; they are named, and get the value in the end like all
+others.
 
 The health and ready commands run with *sh -c* where *rollout* runs, with *$QSREPLAY_COHORT*,
-*$QSREPLAY_KEY* and *$QSREPLAY_SEQ* set, and in *$QSREPLAY_HOSTS* the names that shares have reached.
+*$QSREPLAY_KEY* and *$QSREPLAY_SEQ* set, and in *$QSREPLAY_HOSTS* the names that shares have
+reached.
 
 With *--nats*, it waits for every replica of the cohort that has reported in the last 15 seconds,
 and fails if one falls silent; it names and passes over those that are stopped, have the key
-overridden, do not keep it, or cannot prove their name. This needs the clocks of NATS and of this machine within a few seconds. With piped
-replicas, *--ready* is run until it succeeds; a line of its output that starts with *failed:* ends
-the wait.
+overridden, do not keep it, or cannot prove their name. This needs the clocks of NATS and of this
+machine within a few seconds. With piped replicas, *--ready* is run until it succeeds; a line of its
+output that starts with *failed:* ends the wait.
 
 The rollout's state is in the log. If the command dies, the cohorts reached keep the value until
 *--abort*, or *--resume*, which repeats the current stage. *--resume* runs the commands recorded in
-the log unless you give them again; in a signed fleet, only if your own key stored them. Every replica
-can read them, so keep secrets out of them.
+the log unless you give them again; in a signed fleet, only if your own key stored them. Every
+replica can read them, so keep secrets out of them.
 
 ; generated: options rollout
 *--dir DIR*
@@ -733,7 +740,8 @@ succeeded on the current values. Otherwise it prints *waiting:* or *failed:* and
 
 ## protect
 
-Makes *put*, *del*, *import* and *sync* refuse the keys that start with _PREFIX_. *--remove* undoes that.
+Makes *put*, *del*, *import* and *sync* refuse the keys that start with _PREFIX_. *--remove* undoes
+that.
 
 # GUARDS
 
@@ -793,4 +801,5 @@ pages shows only after a later write. The hashes find accidents; only signatures
 
 # SEE ALSO
 
-*qsreplay-trust*(7), *qsreplay-store*(5), *qsreplay-stream*(5), *pipesafe*(1), *xdpgen*(1), *edgeutils*(7)
+*qsreplay-trust*(7), *qsreplay-store*(5), *qsreplay-stream*(5), *pipesafe*(1), *xdpgen*(1),
+*edgeutils*(7)

@@ -20,7 +20,6 @@ class Root {
   void prefer(const std::string& directory);
 
   [[nodiscard]] const Connection* connection() const { return connection_.get(); }
-  [[nodiscard]] const Credentials& credentials() const { return credentials_; }
   [[nodiscard]] Store* store() { return store_ ? &*store_ : nullptr; }
 
  private:
