@@ -18,6 +18,8 @@ bool can_express(const std::string& target, const rules::Ruleset& ruleset) {
   const std::vector<rules::Ruleset> rulesets{ruleset};
   const xdpgen::emit::Pipeline pipeline = xdpgen::emit::make_pipeline({}, rulesets);
   try {
+    // tcpdump takes many seconds to compile more.
+    if (target == "pcap") return xdpgen::emit::as_pcap_filter(pipeline).size() < 10'000;
     if (target == "nft") xdpgen::emit::as_nft_script(pipeline, {});
     if (target == "iptables") xdpgen::emit::as_iptables_script(pipeline, {});
   } catch (const Error&) {

@@ -1,8 +1,9 @@
 // The start of every program: it parses the frame once, by the rules of common/packet/view.h, and
 // leaves the fields that rules ask for on the stack.
 //
-// Values lie where the verifier does not follow them (off an 8-byte boundary, and never a known
-// zero). All ways through the parser then look alike to it, and it checks each rule only once.
+// The verifier tracks a value on the stack only if it starts on an 8-byte boundary or is a known
+// zero, so we store none that way. All paths through the parser then look alike to the verifier,
+// and it checks each rule once, not once for each path.
 #pragma once
 
 #include <bit>
@@ -96,7 +97,7 @@ constexpr Memory memory_of(Slot slot, int word = 0) {
   return wide ? Memory{Register::stack, at, 8} : Memory{Register::stack, at + 4, 4};
 }
 
-// 16-bit keys for the rule index, as stack offsets.
+// These give the stack offsets of 16-bit keys for the rule index.
 constexpr int low_half_of(Slot slot, int word = 0) {
   return memory_of(slot, word).offset + (std::endian::native == std::endian::big ? 2 : 0);
 }

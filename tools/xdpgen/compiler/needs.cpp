@@ -60,9 +60,9 @@ Needs address_needs(const rules::Condition& test) {
     }
   }
   const Slot slot = place_of(test.field).slot;
-  return {{IndexKey{address_key(slot, 0)}, tidy(keys.top)},
-          {IndexKey{address_key(slot, 1)}, tidy(keys.middle)},
-          {IndexKey{low_half_of(slot, 3)}, tidy(keys.bottom)}};
+  return {{IndexKey{address_key(slot, 0)}, sorted_and_joined(keys.top)},
+          {IndexKey{address_key(slot, 1)}, sorted_and_joined(keys.middle)},
+          {IndexKey{low_half_of(slot, 3)}, sorted_and_joined(keys.bottom)}};
 }
 
 Needs field_needs(const rules::Condition& test) {
@@ -73,6 +73,11 @@ Needs field_needs(const rules::Condition& test) {
                          static_cast<int>(test.size)};
     needs = needs_of({bytes, test.mask}, test.ranges);
   }
+  if (test.kind == rules::Condition::Kind::name_suffix) {
+    const Slot length = place_of(rules::PacketField::dns_qry_name_len).slot;
+    needs[{low_half_of(length)}] = {
+        {static_cast<std::uint16_t>(test.size), packet::kLongestDnsName}};
+  }
   if (place.protocol >= 0) {
     const auto protocol = static_cast<std::uint16_t>(place.protocol);
     needs[{low_half_of(Slot::protocol)}] = {{protocol, protocol}};
@@ -81,7 +86,7 @@ Needs field_needs(const rules::Condition& test) {
       test.ranges.size() <= kMostRangesIndexed) {
     std::vector<KeyRange> keys;
     for (const auto& [first, last] : test.ranges) add_low_halves(keys, first, last);
-    needs[{low_half_of(place.slot)}] = tidy(std::move(keys));
+    needs[{low_half_of(place.slot)}] = sorted_and_joined(std::move(keys));
   }
   return needs;
 }
@@ -103,7 +108,7 @@ std::optional<std::vector<KeyRange>> before_mask(std::vector<KeyRange> values, s
       bits = (bits - scattered) & scattered;
     } while (bits != 0);
   }
-  return tidy(std::move(keys));
+  return sorted_and_joined(std::move(keys));
 }
 
 }  // namespace

@@ -176,7 +176,7 @@ void write_row_lookup(Assembler& code, int place, const KeyTable& table,
   code.load(r8, {r8, 0, 8});
 }
 
-// Each table's register points at its row.
+// Stores one word of the candidates. The register with each table's number points at its row.
 void write_word(Assembler& code, const std::vector<KeyTable>& tables, std::size_t word) {
   bool started = false;
   for (std::size_t key = 0; key < tables.size(); ++key) {
@@ -195,7 +195,7 @@ void write_word(Assembler& code, const std::vector<KeyTable>& tables, std::size_
 
 }  // namespace
 
-std::vector<KeyRange> tidy(std::vector<KeyRange> ranges) {
+std::vector<KeyRange> sorted_and_joined(std::vector<KeyRange> ranges) {
   std::sort(ranges.begin(), ranges.end());
   std::vector<KeyRange> joined;
   for (const KeyRange& range : ranges) {
@@ -220,7 +220,7 @@ Needs need_either(const Needs& a, const Needs& b) {
     if (other == b.end()) continue;
     std::vector<KeyRange> all = ranges;
     all.insert(all.end(), other->second.begin(), other->second.end());
-    all = tidy(std::move(all));
+    all = sorted_and_joined(std::move(all));
     if (all.size() <= kMostRangesIndexed) common.emplace(key, std::move(all));
   }
   return common;

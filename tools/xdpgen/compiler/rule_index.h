@@ -30,8 +30,7 @@ inline constexpr std::size_t kMostRangesIndexed = 256;  // Past these, a rule ta
 
 Needs need_both(Needs a, const Needs& b);
 Needs need_either(const Needs& a, const Needs& b);
-// Sorts and joins.
-std::vector<KeyRange> tidy(std::vector<KeyRange> ranges);
+std::vector<KeyRange> sorted_and_joined(std::vector<KeyRange> ranges);
 
 // Writes the look-up for at most kRulesPerIndex rules. It jumps to `none` if no rule can match, and
 // else leaves 64 rules' bits in each word of Slot::candidates. Uses r0 to r9.

@@ -152,9 +152,10 @@ class PcapTranslator {
       std::vector<Formula> parts{length_in(std::max(partial, 1U), packet::kLongestDnsLabel)};
       const std::string start =
           partial == 0 ? with_this : fmt::format("{}-{} + ", with_this, partial);
-      for (Condition& word : rules::suffix_bytes(test)) {
-        word.offset += packet::kDnsHeaderSize + label + 1;
-        parts.push_back(bytes(std::move(word), start));
+      // From the last, so that one test of the packet's length serves them all.
+      for (auto words = rules::suffix_bytes(test); !words.empty(); words.pop_back()) {
+        words.back().offset += packet::kDnsHeaderSize + label + 1;
+        parts.push_back(bytes(std::move(words.back()), start, parts.size() > 1));
       }
       choices.push_back(Formula::all(parts));
     }
@@ -183,7 +184,8 @@ class PcapTranslator {
   }
 
   // `start` is added to the offset; it is empty, or ends with a +.
-  [[nodiscard]] Formula bytes(Condition test, std::string start = "") const {
+  [[nodiscard]] Formula bytes(Condition test, std::string start = "",
+                              bool surely_there = false) const {
     if (test.field == PacketField::udp_payload) {
       test.field = PacketField::udp;
       test.offset += 8;
@@ -202,7 +204,7 @@ class PcapTranslator {
     if (!v4_ && protocol) parts.emplace_back(fmt::format("ip6[6] = {}", *protocol));
     // libpcap forgets that tcp[] needs TCP when it comes second in a sum.
     if (after_options) parts.emplace_back(v4_ ? "tcp[12] >= 0x50" : "ip6[52] >= 0x50");
-    if (deep) parts.push_back(reaches(test.field, start, end));
+    if (deep && !surely_there) parts.push_back(reaches(test.field, start, end));
     const std::string width = test.size == 1 ? "" : fmt::format(":{}", test.size);
     parts.push_back(pcap_relation(
         fmt::format("{}[{}{}{}]", header, start, skipped + test.offset, width), test, deep));

@@ -20,7 +20,7 @@ void check_term_count(std::size_t count) {
   throw Inexpressible(fmt::format("say this in {} lines or fewer", kMaxTermsPerRule));
 }
 
-// False if nothing can then satisfy the term.
+// Adds the test to the term, and gives false if no packet can then satisfy the term.
 bool add_test(Term& term, const Condition& test) {
   const auto place = [](const Condition& c) { return std::tie(c.field, c.offset, c.size, c.mask); };
   const auto at = std::find_if(term.begin(), term.end(),
@@ -54,7 +54,7 @@ Terms either(Terms left, const Terms& right) {
   return left;
 }
 
-Terms holding(const Condition& test) {
+Terms terms_if_true(const Condition& test) {
   if (test.is_false()) return {};
   const auto protocol = protocol_with(test.field);
   if (!protocol) return {{test}};
@@ -75,15 +75,15 @@ Condition other_addresses(Condition test) {
 }
 
 // A test fails on another value, and also on a packet without the field.
-Terms failing(const Condition& test, int version) {
-  if (test.kind == Condition::Kind::address) return holding(other_addresses(test));
+Terms terms_if_false(const Condition& test, int version) {
+  if (test.kind == Condition::Kind::address) return terms_if_true(other_addresses(test));
   if (test.kind == Condition::Kind::bytes &&
       test.offset + test.size > fixed_size(test.field, version)) {
     throw Inexpressible(fmt::format("negate a test of bytes of {} that a packet may lack",
                                     rules::field_of(test.field).name));
   }
   Terms terms =
-      holding(for_version(rules::with_ranges(test, rules::rejected_values(test)), version));
+      terms_if_true(for_version(rules::with_ranges(test, rules::rejected_values(test)), version));
   if (const auto protocol = protocol_with(test.field)) {
     terms.push_back({number_in(PacketField::ip_proto, {{0, *protocol - 1}, {*protocol + 1, 255}})});
     terms.push_back({number_in(PacketField::ip_proto, {{*protocol, *protocol}}),
@@ -132,7 +132,7 @@ Terms expanded(const Condition& condition, bool truth, int version) {
   if (row.header == rules::Header::dns_question) {
     throw Inexpressible(fmt::format("find the end of a DNS name, to test {}", row.name));
   }
-  return truth ? holding(condition) : failing(condition, version);
+  return truth ? terms_if_true(condition) : terms_if_false(condition, version);
 }
 
 bool reads_transport(const Term& term) {
