@@ -227,8 +227,8 @@ and TOML forbid UTF-16, so there it draws a warning.
 	a comma, semicolon, tab or bar. Titles above the header, empty rows, empty
 	cells and the space around cells are left out. A row with more or fewer
 	cells than the header is a finding. A row of totals or units is a row like
-	any other. In a directory, a table that no check names and in which a fifth
-	of the rows do not fit draws only one warning, as some readers take short rows.
+	any other. In a directory, a table that no check names may repeat numbers in
+	its first row, and draws only one warning if a fifth of its rows do not fit.
 
 *list* (.list)
 	An array with an item for each line. *#* starts a comment.

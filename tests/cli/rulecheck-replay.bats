@@ -127,6 +127,13 @@ END
   contains "$output" "cannot be replayed together"
 }
 
+@test "one wild timestamp does not stop the clock of the rate limits" {
+  local second
+  for second in 0 20 40 60 80; do request 192.0.2.1 "$second" /; done | sed 2s/2024/2099/ >access.log
+  rules block true | jq '.rules[0].ratelimit = {characteristics: ["ip.src"], period: 10, requests_per_period: 2}' >waf.json
+  [ "$(replayed 'select(.total) | .total, .blocked' waf.json)" = "5 0" ]
+}
+
 @test "a ruleset sees a request once, however often it is executed" {
   request 192.0.2.1 0 / >access.log
   chain() {

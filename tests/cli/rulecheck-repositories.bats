@@ -49,6 +49,7 @@ chart() {
 
 @test "a table with short rows throughout is a warning in a walk, and one short row an error" {
   write ragged.csv name,from,to a,1,2 b,1 c,1 d,1
+  write numbers.csv 0,0,1.5 1,2,3
   run -0 rulecheck .
   contains "$output" "2 more rows do not fit either"
   run -1 rulecheck ragged.csv

@@ -104,7 +104,7 @@ class ChangeFinder {
     });
   }
 
-  // `whole`: `now` is all there is at this path, and not just some newcomers.
+  // `whole` says that `now` holds every value at this path, and not only those of new items.
   void compare_pools(const Pool& before, const Pool& now, bool whole) {
     if (before.empty() || now.empty()) return;
     if (whole && before.size() == 1 && now.size() == 1) return compare(*before[0], *now[0]);
@@ -133,14 +133,15 @@ class ChangeFinder {
         if (known != keys.end()) known->second.now.push_back(&member.value);
       }
     }
-    // A key that every item had is taken to be needed, given enough items or as many as before.
-    const bool convincing =
+    // If every item had a key, each new item needs it too. That is assumed only if there were many
+    // items, or at least as many as there are now.
+    const bool enough_items =
         before.size() >= kSmallCollection || (whole && before.size() >= now.size());
     for (const auto& entry : keys) {
       const KeyPools& pools = entry.second;
       const bool gone = whole && pools.now.empty() &&
                         (2 * pools.before.size() > before.size() || now.size() >= before.size());
-      if (gone || (convincing && pools.before.size() == before.size())) {
+      if (gone || (enough_items && pools.before.size() == before.size())) {
         for (const Value* object : now) {
           if (object->find(entry.first) == nullptr) report_vanished(*pools.key, *object);
           if (gone) break;

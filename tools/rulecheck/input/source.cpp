@@ -165,8 +165,13 @@ void parse_source(Source& source, Findings& findings) {
   }
 }
 
-void excuse_ragged_table(const Source& source, Findings& faults) {
+void excuse_loose_table(const Source& source, Findings& faults) {
   constexpr std::size_t kSeveral = 3;
+  if (!source.is_table()) return;
+  // A first row of numbers is data, so nothing is wrong if they repeat.
+  std::erase_if(faults, [](const Finding& fault) {
+    return fault.id == "duplicate-key" && Value::cell(split(fault.message, '\'').at(1)).is_number();
+  });
   const auto misfits = [](const Finding& fault) {
     return fault.message.starts_with("this row has");
   };
@@ -174,7 +179,7 @@ void excuse_ragged_table(const Source& source, Findings& faults) {
       static_cast<std::size_t>(std::count_if(faults.begin(), faults.end(), misfits));
   const std::size_t good_rows =
       source.documents.size() > 0 ? source.documents.items()[0].size() : 0;
-  if (!source.is_table() || bad_rows < kSeveral || 4 * bad_rows < good_rows) return;
+  if (bad_rows < kSeveral || 4 * bad_rows < good_rows) return;
   Finding first = *std::find_if(faults.begin(), faults.end(), misfits);
   first.severity = Severity::warning;
   first.details.push_back(fmt::format("{} do not fit either", plural(bad_rows - 1, "more row")));

@@ -39,8 +39,9 @@ std::string text_of(std::string bytes, const std::string& name,
 
 // Fills in `documents`, and adds what is wrong with the syntax and the keys.
 void parse_source(Source& source, Findings& findings);
-// Turns the faults of a table into one warning if so many rows do not fit that it is no accident.
-void excuse_ragged_table(const Source& source, Findings& faults);
+// For a table that nobody has asked about, which may have no header or short rows on purpose. If so
+// many rows do not fit that it is no accident, their faults become one warning.
+void excuse_loose_table(const Source& source, Findings& faults);
 Finding parse_finding(const document::ParseError& error);
 
 bool is_empty_document(const Value& root);

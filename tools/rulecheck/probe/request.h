@@ -17,7 +17,7 @@ struct Part {
   Kind kind = Kind::header;
   std::string name;
   std::string value;
-  bool has_value = true;  // `a=` has, `a` has not.
+  bool has_value = true;  // This tells `a=` from `a`.
 
   bool operator==(const Part&) const = default;
 };

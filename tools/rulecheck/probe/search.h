@@ -14,7 +14,7 @@ namespace edgeutils::rulecheck::probe {
 struct Outcome {
   enum class Kind : std::uint8_t { answered, overran, failed };
   Kind kind = Kind::answered;
-  std::string description{};  // Follows "the command": "timed out after 1s".
+  std::string description{};  // It completes "the command ...", as "timed out after 1s" does.
   std::string errors{};       // What it wrote to standard error.
 };
 
@@ -27,10 +27,10 @@ struct Bounds {
 
 struct BadShape {
   std::string name;
-  Location where;  // Of its sample.
+  Location where;  // The line of the log that it was made from.
   ProbeRequest request;
   Outcome outcome;
-  bool reduced = false;  // Else the search stopped first.
+  bool reduced = false;  // False if the search stopped first.
 };
 
 struct SearchResult {
@@ -47,7 +47,7 @@ struct SearchResult {
   std::vector<BadShape> unrepeated;  // Went wrong once, and not again.
   std::size_t requests = 0;
   std::size_t shapes_tried = 0;
-  std::size_t shapes_skipped = 0;  // As like one found bad.
+  std::size_t shapes_skipped = 0;  // They contain a request that was already found bad.
   std::size_t shapes = 0;
 };
 

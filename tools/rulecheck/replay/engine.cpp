@@ -33,7 +33,7 @@ bool lists_text(const document::Value* array, std::string_view text) {
                      [&](const document::Value& item) { return item.text() == text; });
 }
 
-// With each length, so that different tuples never give one key.
+// Each part is written with its length, so that different tuples never give one key.
 void append_key(std::string& key, const expr::Value& value, expr::Type type) {
   const std::int64_t number = value.missing() ? INT64_MIN : value.number();
   key.append(reinterpret_cast<const char*>(&number), sizeof number);
@@ -94,7 +94,7 @@ Engine::Engine(const std::vector<rules::Ruleset>& rulesets) {
 }
 
 void Engine::reset_clock() {
-  now_ = {};
+  clock_ = {};
   out_of_order_ = 0;
   limiters_.assign(tallies_.size(), std::nullopt);
   for (std::size_t i = 0; i < tallies_.size(); ++i) {
@@ -122,8 +122,7 @@ void Engine::mark_untested(const std::function<std::string(const expr::Node&)>& 
 }
 
 Outcome Engine::run(expr::Subject& subject, rules::PacketSubject* packet, Timestamp time) {
-  now_ = std::max(now_, time);
-  out_of_order_ += now_ - time > shortest_period_ ? 1 : 0;
+  out_of_order_ += clock_.see(time) > shortest_period_ ? 1 : 0;
   match_all(subject, packet);
   skips_.clear();
   of_packets_ = packet != nullptr;
@@ -210,7 +209,7 @@ bool Engine::applies(std::size_t index, expr::Subject& subject) {
   key_.clear();
   for (const expr::Node& part : limit.characteristics)
     append_key(key_, expr::evaluate(part, subject), part.type);
-  return limiters_[index]->exceeded(key_, now_, matches, counts);
+  return limiters_[index]->exceeded(key_, clock_.now(), matches, counts);
 }
 
 Outcome Engine::execute(const rules::Rule& rule, expr::Subject& subject) {

@@ -10,6 +10,7 @@
 #include "common/rules/packet_subject.h"
 #include "common/rules/ruleset.h"
 #include "tools/rulecheck/replay/rate_limiter.h"
+#include "tools/rulecheck/replay/replay_clock.h"
 #include "tools/rulecheck/replay/rule_index.h"
 
 namespace edgeutils::rulecheck {
@@ -21,16 +22,16 @@ struct RuleTally {
   const rules::Ruleset* ruleset;
   const rules::Rule* rule;
   std::string untested;       // What it needs and the traffic lacks. Such a rule matches nothing.
-  std::uint64_t matches = 0;  // Whether or not an earlier rule took them.
+  std::uint64_t matches = 0;  // This counts those that an earlier rule took, too.
   std::uint64_t acted = 0;
-  std::uint64_t last_match = 0;   // The number of that run.
-  std::vector<Duration> timings;  // Of a few evaluations.
+  std::uint64_t last_match = 0;   // The number of the last run that it matched.
+  std::vector<Duration> timings;  // Only a few evaluations are timed.
 };
 
 struct Outcome {
   Verdict verdict = Verdict::pass;
-  const rules::Rule* rule = nullptr;        // That decided it, unless it passed.
-  const rules::Ruleset* ruleset = nullptr;  // That rule's.
+  const rules::Rule* rule = nullptr;        // The rule that decided; null for a pass.
+  const rules::Ruleset* ruleset = nullptr;  // The ruleset that holds the rule.
 };
 
 // Runs rulesets as an edge would: by phase and then by name, except those that others execute.
@@ -48,10 +49,10 @@ class Engine {
 
   // Starts the clock and the rate limits afresh, for traffic from another time.
   void reset_clock();
-  // Since then, the runs that came more than a rate limit's period after a later one.
+  // Counts the runs since then whose time was more than a rate limit's period behind the latest.
   [[nodiscard]] std::uint64_t out_of_order() const { return out_of_order_; }
 
-  // Of the enabled rules, in the order given.
+  // There is one for each enabled rule, in the order given.
   [[nodiscard]] const std::vector<RuleTally>& tallies() const { return tallies_; }
   // The places in tallies() of the rules that the last run matched.
   [[nodiscard]] const std::vector<std::size_t>& matched() const { return matched_; }
@@ -81,11 +82,12 @@ class Engine {
   std::vector<Group> groups_;
   std::unordered_map<std::string_view, std::size_t> group_named_;
   std::vector<std::size_t> entry_points_;
-  std::vector<std::pair<const rules::Ruleset*, const document::Value*>> skips_;  // So far.
+  // The parameters of each skip rule that this run has met, with its ruleset.
+  std::vector<std::pair<const rules::Ruleset*, const document::Value*>> skips_;
   bool of_packets_ = false;
   Outcome challenge_;  // The first that this packet has met.
   std::string key_;
-  Timestamp now_{};
+  ReplayClock clock_;
   Duration shortest_period_ = Duration::max();
   std::uint64_t out_of_order_ = 0;
   std::uint64_t runs_ = 0;

@@ -9,13 +9,14 @@
 
 namespace edgeutils::rulecheck {
 
-// One rule's rate limit, as an exact sliding window. Memory follows the keys of one period.
+// One rule's rate limit, as an exact sliding window. It keeps only the clients of one period.
 class RateLimiter {
  public:
   explicit RateLimiter(const rules::RateLimit& limit) : limit_(&limit) {}
 
-  // Whether the rule acts on this request, which `matches` it and which it `counts`. A request
-  // that the rule acts on is not counted. `now` must never go back.
+  // Says whether the rule acts on this request. `matches` is the result of its expression, and
+  // `counts` that of its counting expression. A request that the rule acts on is not counted. `now`
+  // must never go back.
   bool exceeded(const std::string& key, Timestamp now, bool matches, bool counts);
 
  private:

@@ -53,19 +53,19 @@ void check_parameters(const rules::Rule& rule, const Json& parameters, const Rul
 
 void check_rule_options(const rules::Rule& rule, bool has_phase, const RuleContext& context) {
   using rules::Action;
-  const auto misfit = [&](const Json& at, const std::string& message, const char* hint) {
+  const auto refuse = [&](const Json& at, const std::string& message, const char* hint) {
     context.report(at, Severity::error, "action-option", message, hint);
   };
   if (rule.action == Action::unknown) return;
   const document::Member* logging = rule.source.find_member("logging");
   if (logging != nullptr && logging->value.size() > 0 && rule.action != Action::skip) {
-    misfit(logging->key,
+    refuse(logging->key,
            "only a skip rule takes \"logging\", and this is a " + rule.action_name + " rule",
            "remove it; other actions are always logged");
   }
   if (rule.ratelimit && rule.action != Action::block && rule.action != Action::log &&
       rule.action != Action::challenge && (has_phase || rule.action != Action::skip)) {
-    misfit(rule.source.find_member("ratelimit")->key,
+    refuse(rule.source.find_member("ratelimit")->key,
            "the action " + rule.action_name + " takes no rate limit",
            "use block, log or a challenge");
   }
@@ -74,19 +74,20 @@ void check_rule_options(const rules::Rule& rule, bool has_phase, const RuleConte
   const Json& parameters = given == nullptr ? none : *given;
   if (document::is_computed(parameters)) return;
   if (rule.action == Action::execute && parameters.find("id") == nullptr) {
-    misfit(*rule.source.find("action"), "the rule does not say which ruleset to execute",
+    refuse(*rule.source.find("action"), "the rule does not say which ruleset to execute",
            R"(add "action_parameters": {"id": "..."})");
   }
   if (rule.action == Action::skip && has_phase && parameters.size() == 0) {
-    misfit(*rule.source.find("action"), "the rule does not say what to skip",
+    refuse(*rule.source.find("action"), "the rule does not say what to skip",
            R"(add "action_parameters": {"ruleset": "current"})");
   }
   check_parameters(rule, parameters, context);
   check_expressions_below(parameters, context, true);
 }
 
-// Each names a path through an enforcer's code.
-std::map<std::string, const Json*> switches_of(const rules::Rule& rule) {
+// Gives the action and the options that a rule uses, each with its place. An enforcer has separate
+// code for each of them.
+std::map<std::string, const Json*> features_used_by(const rules::Rule& rule) {
   std::map<std::string, const Json*> uses;
   const std::string action = quote(rule.action_name);
   const Json* named = rule.source.find("action");
@@ -132,10 +133,10 @@ void check_first_uses(const rules::Ruleset& ruleset, const rules::Ruleset& previ
                       const RuleContext& context) {
   std::set<std::string> used;
   for (const rules::Rule& rule : previous.rules) {
-    for (const auto& use : switches_of(rule)) used.insert(use.first);
+    for (const auto& use : features_used_by(rule)) used.insert(use.first);
   }
   for (const rules::Rule& rule : ruleset.rules) {
-    for (const auto& [name, place] : switches_of(rule)) {
+    for (const auto& [name, place] : features_used_by(rule)) {
       if (!used.insert(name).second) continue;
       context.report(*place, Severity::warning, "first-use",
                      fmt::format("rule {} brings in {}, which this ruleset has not had before",

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/rulecheck/rulesets/theory.h"
+#include "tools/rulecheck/rulesets/claims.h"
 
 namespace edgeutils::rulecheck {
 

@@ -114,7 +114,7 @@ void FileChecker::check_file(const Target& target, const Checks& checks) {
     return;
   }
   if (!target.walked_path.empty() && !checks.asks_about_content())
-    excuse_ragged_table(source, findings);
+    excuse_loose_table(source, findings);
   std::optional<Source> previous =
       compares(checks) ? previous_.of(target, source.syntax) : std::nullopt;
   check_documents(source, previous ? &*previous : nullptr, checks, findings);

@@ -61,7 +61,8 @@ Violations Validator::run() & {
   try {
     apply(schema_.nodes.front(), {&root_, nullptr, &found, nullptr});
   } catch (const PatternOverrun& overrun) {
-    found.push_back({Broken::pattern_budget, overrun.node, overrun.text, 0, overrun.pattern});
+    found.push_back(
+        {ViolationKind::pattern_budget, overrun.node, overrun.text, 0, overrun.pattern});
   }
   return found;
 }
@@ -108,20 +109,21 @@ bool Validator::apply_keywords(const SchemaNode& node, const Visit& visit) {
   const Value& value = *visit.value;
   if (!has_allowed_type(node, value)) {
     std::optional<Value> meant = cell_as_allowed_type(node, value);
-    if (!meant) return fail(visit, Broken::type, node);
+    if (!meant) return fail(visit, ViolationKind::type, node);
     meant->set_position(value.position());
     const Value& kept = converted_cells_.emplace_back(std::move(*meant));
     return apply_keywords(node, {&kept, visit.trail, visit.found, nullptr});
   }
   bool valid = node.allowed.empty() || check_allowed(node, visit);
-  if (goes_on(valid, visit)) valid &= check_by_type(node, visit);
-  if (node.combinators && goes_on(valid, visit)) valid &= check_combinators(node, visit);
+  if (should_continue(valid, visit)) valid &= check_by_type(node, visit);
+  if (node.combinators && should_continue(valid, visit)) valid &= check_combinators(node, visit);
   return valid;
 }
 
 bool Validator::check_allowed(const SchemaNode& node, const Visit& visit) {
   for (std::size_t i = 0; i < node.allowed.size(); ++i) {
-    if (!is_listed(node.allowed[i], *visit.value)) return fail(visit, Broken::allowed, node, i);
+    if (!is_listed(node.allowed[i], *visit.value))
+      return fail(visit, ViolationKind::allowed, node, i);
   }
   return true;
 }
@@ -144,11 +146,11 @@ bool Validator::check_number(const SchemaNode& node, const Visit& visit) {
     const NumberBound& bound = rules.bounds[i];
     const bool inside = bound.upper ? number < bound.limit : number > bound.limit;
     if (!inside && (bound.exclusive || number != bound.limit)) {
-      valid = fail(visit, Broken::bound, node, i);
+      valid = fail(visit, ViolationKind::bound, node, i);
     }
   }
   if (rules.multiple_of != nullptr && !is_multiple_of(*visit.value, *rules.multiple_of)) {
-    valid = fail(visit, Broken::multiple, node);
+    valid = fail(visit, ViolationKind::multiple, node);
   }
   return valid;
 }
@@ -160,13 +162,13 @@ bool Validator::check_string(const SchemaNode& node, const Visit& visit) {
   const bool surely_fits =
       rules.length.holds(text.size()) && rules.length.holds((text.size() + 3) / 4);
   if (!surely_fits && !rules.length.holds(count_characters(text))) {
-    valid = fail(visit, Broken::length, node);
+    valid = fail(visit, ViolationKind::length, node);
   }
   if (rules.pattern != nullptr && !pattern_matches(*rules.pattern, node, *visit.value)) {
-    valid = fail(visit, Broken::pattern, node);
+    valid = fail(visit, ViolationKind::pattern, node);
   }
   if (!rules.format.empty() && !has_format(text, rules.format)) {
-    valid = fail(visit, Broken::format, node);
+    valid = fail(visit, ViolationKind::format, node);
   }
   return valid;
 }
@@ -174,7 +176,7 @@ bool Validator::check_string(const SchemaNode& node, const Visit& visit) {
 void Validator::record(const Visit& visit, Violation violation) const {
   if (visit.found->size() >= limit_) return;
   std::vector<document::Path::Step> steps(visit.depth());
-  for (const Trail* at = visit.trail; at != nullptr; at = at->up) {
+  for (const PathLink* at = visit.trail; at != nullptr; at = at->up) {
     steps[at->depth - 1].key =
         at->key != nullptr ? std::string(at->key->text()) : std::to_string(at->index);
   }

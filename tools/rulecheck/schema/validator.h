@@ -21,8 +21,8 @@ class Validator {
 
  private:
   // The way from the top of the document to a value.
-  struct Trail {
-    const Trail* up;
+  struct PathLink {
+    const PathLink* up;
     const Value* key;  // Null for an item.
     std::size_t index;
     std::size_t depth;
@@ -31,7 +31,7 @@ class Validator {
 
   struct Visit {
     const Value* value;
-    const Trail* trail;    // Null at the top.
+    const PathLink* trail;  // Null at the top.
     Violations* found;     // Null if only the verdict matters; then the first fault ends the visit.
     Evaluated* evaluated;  // Null unless an unevaluated* keyword is waiting for it.
 
@@ -69,12 +69,13 @@ class Validator {
   void explain_alternatives(const std::vector<const SchemaNode*>& branches, const Visit& visit);
 
   // Always false. The violation is built only if someone will read it.
-  bool fail(const Visit& visit, Broken broken, const SchemaNode& node, std::size_t detail = 0) {
-    if (visit.found != nullptr) record(visit, {broken, &node, visit.value, detail});
+  bool fail(const Visit& visit, ViolationKind kind, const SchemaNode& node,
+            std::size_t detail = 0) {
+    if (visit.found != nullptr) record(visit, {kind, &node, visit.value, detail});
     return false;
   }
   void record(const Visit& visit, Violation violation) const;
-  [[nodiscard]] bool goes_on(bool valid, const Visit& visit) const {
+  [[nodiscard]] bool should_continue(bool valid, const Visit& visit) const {
     return valid || (visit.found != nullptr && visit.found->size() < limit_);
   }
   bool pattern_matches(const Pattern& pattern, const SchemaNode& node, const Value& text);

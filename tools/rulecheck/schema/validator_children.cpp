@@ -10,14 +10,15 @@ bool Validator::apply_to_child(const SchemaNode& node, const SchemaNode& child, 
       visit.value->is_array() ? visit.value->items()[index] : visit.value->members()[index].value;
   if ((child.types_that_suffice & type_bit(value.type())) != 0) return true;
   if (visit.value->is_array()) {
-    const Trail trail{visit.trail, nullptr, index, visit.depth() + 1};
+    const PathLink trail{visit.trail, nullptr, index, visit.depth() + 1};
     return apply(child, {&value, &trail, visit.found, nullptr});
   }
   const document::Member& member = visit.value->members()[index];
   if (child.types == 0) {
-    return fail({&member.key, visit.trail, visit.found, nullptr}, Broken::unexpected_key, node);
+    return fail({&member.key, visit.trail, visit.found, nullptr}, ViolationKind::unexpected_key,
+                node);
   }
-  const Trail trail{visit.trail, &member.key, index, visit.depth() + 1};
+  const PathLink trail{visit.trail, &member.key, index, visit.depth() + 1};
   return apply(child, {&value, &trail, visit.found, nullptr});
 }
 
@@ -26,7 +27,7 @@ bool Validator::apply_and_track(const SchemaNode& node, const SchemaNode& uneval
   Evaluated evaluated(visit.value->size());
   bool valid = apply_keywords(node, {visit.value, visit.trail, visit.found, &evaluated});
   if (!valid && (node.types & type_bit(visit.value->type())) == 0) return false;
-  for (std::size_t i = 0; i < evaluated.size() && goes_on(valid, visit); ++i) {
+  for (std::size_t i = 0; i < evaluated.size() && should_continue(valid, visit); ++i) {
     visit.mark(i);
     if (!evaluated[i]) valid &= apply_to_child(node, unevaluated, visit, i);
   }
@@ -36,14 +37,15 @@ bool Validator::apply_and_track(const SchemaNode& node, const SchemaNode& uneval
 bool Validator::check_array(const SchemaNode& node, const Visit& visit) {
   const ArrayRules& rules = *node.array;
   const std::size_t size = visit.value->size();
-  bool valid = rules.size.holds(size) || fail(visit, Broken::size, node);
-  for (std::size_t i = 0; i < size && goes_on(valid, visit); ++i) {
+  bool valid = rules.size.holds(size) || fail(visit, ViolationKind::size, node);
+  for (std::size_t i = 0; i < size && should_continue(valid, visit); ++i) {
     const SchemaNode* child = i < rules.prefix.size() ? rules.prefix[i] : rules.rest;
     if (child == nullptr) break;
     valid &= apply_to_child(node, *child, visit, i);
   }
-  if (rules.unique && size > 1 && goes_on(valid, visit)) valid &= check_unique(node, visit);
-  if (rules.contains != nullptr && goes_on(valid, visit)) valid &= check_contains(node, visit);
+  if (rules.unique && size > 1 && should_continue(valid, visit)) valid &= check_unique(node, visit);
+  if (rules.contains != nullptr && should_continue(valid, visit))
+    valid &= check_contains(node, visit);
   return valid;
 }
 
@@ -59,11 +61,12 @@ bool Validator::check_unique(const SchemaNode& node, const Visit& visit) {
     return first;
   };
   bool valid = true;
-  for (std::size_t i = 0; i < items.size() && goes_on(valid, visit); ++i) {
+  for (std::size_t i = 0; i < items.size() && should_continue(valid, visit); ++i) {
     const Value* first = first_like(items[i]);
     if (first == &items[i]) continue;
     valid = false;
-    if (visit.found != nullptr) record(visit, {Broken::unique, &node, &items[i], 0, {}, first});
+    if (visit.found != nullptr)
+      record(visit, {ViolationKind::unique, &node, &items[i], 0, {}, first});
   }
   return valid;
 }
@@ -76,17 +79,17 @@ bool Validator::check_contains(const SchemaNode& node, const Visit& visit) {
     if (node.place.resource->dialect.draft == Draft::draft2020) visit.mark(i);
     ++matches;
   }
-  return rules.contained.holds(matches) || fail(visit, Broken::contains, node, matches);
+  return rules.contained.holds(matches) || fail(visit, ViolationKind::contains, node, matches);
 }
 
 bool Validator::check_object(const SchemaNode& node, const Visit& visit) {
   const ObjectRules& rules = *node.object;
   const std::size_t size = visit.value->size();
-  bool valid = rules.size.holds(size) || fail(visit, Broken::size, node);
+  bool valid = rules.size.holds(size) || fail(visit, ViolationKind::size, node);
   std::size_t required_seen = 0;
   const NamedProperty** guess = &rules.first_key;
   for (std::size_t i = 0; i < size; ++i) {
-    if (!goes_on(valid, visit)) return false;
+    if (!should_continue(valid, visit)) return false;
     const std::string_view key = visit.value->members()[i].name();
     if (*guess == nullptr || (*guess)->first != key) {
       const auto found = rules.properties.find(key);
@@ -98,7 +101,7 @@ bool Validator::check_object(const SchemaNode& node, const Visit& visit) {
     valid &= check_member(node, visit, i, named);
   }
   if (required_seen != rules.required.size()) valid &= check_required(node, visit);
-  if (!rules.dependencies.empty() && goes_on(valid, visit))
+  if (!rules.dependencies.empty() && should_continue(valid, visit))
     valid &= check_dependencies(node, visit);
   return valid;
 }
@@ -128,7 +131,7 @@ bool Validator::check_required(const SchemaNode& node, const Visit& visit) {
   const document::MemberIndex present(*visit.value);
   for (const std::string_view name : node.object->required) {
     if (present.find(name) == nullptr)
-      record(visit, {Broken::required, &node, visit.value, 0, name});
+      record(visit, {ViolationKind::required, &node, visit.value, 0, name});
   }
   return false;
 }
@@ -144,7 +147,7 @@ bool Validator::check_dependencies(const SchemaNode& node, const Visit& visit) {
       if (present.find(name) != nullptr) continue;
       valid = false;
       if (visit.found != nullptr)
-        record(visit, {Broken::required, &node, visit.value, 0, name, trigger});
+        record(visit, {ViolationKind::required, &node, visit.value, 0, name, trigger});
     }
   }
   return valid;

@@ -9,13 +9,13 @@ bool Validator::check_combinators(const SchemaNode& node, const Visit& visit) {
   bool valid = rules.reference == nullptr || follow(*rules.reference, visit);
   if (rules.dynamic_reference != nullptr) valid &= follow(dynamic_target(rules), visit);
   for (const SchemaNode* part : rules.all_of) {
-    if (goes_on(valid, visit)) valid &= apply(*part, visit);
+    if (should_continue(valid, visit)) valid &= apply(*part, visit);
   }
-  if (!goes_on(valid, visit)) return false;
+  if (!should_continue(valid, visit)) return false;
   if (!rules.any_of.empty()) valid &= check_alternatives(node, false, visit);
   if (!rules.one_of.empty()) valid &= check_alternatives(node, true, visit);
   if (rules.negated != nullptr && apply(*rules.negated, visit.quietly())) {
-    valid = fail(visit, Broken::negation, node);
+    valid = fail(visit, ViolationKind::negation, node);
   }
   if (rules.condition != nullptr) {
     const SchemaNode* outcome = try_branch(*rules.condition, visit) ? rules.then : rules.otherwise;
@@ -61,11 +61,12 @@ bool Validator::check_alternatives(const SchemaNode& node, bool exactly_one, con
     matches += try_branch(*branch, visit) ? 1 : 0;
     if (matches > 0 && !exactly_one && visit.evaluated == nullptr) break;
   }
-  if (matches > 1 && exactly_one) return fail(visit, Broken::two_alternatives, node, matches);
+  if (matches > 1 && exactly_one)
+    return fail(visit, ViolationKind::two_alternatives, node, matches);
   if (matches > 0) return true;
   // While branches are compared, those inside them are only counted, or the cost would multiply.
   if (visit.found == nullptr || comparing_branches_) {
-    return fail(visit, Broken::no_alternative, node, branches.size());
+    return fail(visit, ViolationKind::no_alternative, node, branches.size());
   }
   explain_alternatives(branches, visit);
   return false;

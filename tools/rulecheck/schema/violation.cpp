@@ -75,38 +75,39 @@ std::string broken_bound(const NumberBound& bound, const Value& value) {
 std::string cause_of(const Violation& violation) {
   const SchemaNode& node = *violation.node;
   const Value& value = *violation.value;
-  switch (violation.broken) {
-    case Broken::type: return expected_types(violation);
-    case Broken::bound: return broken_bound(node.number->bounds[violation.detail], value);
-    case Broken::multiple:
+  switch (violation.kind) {
+    case ViolationKind::type: return expected_types(violation);
+    case ViolationKind::bound: return broken_bound(node.number->bounds[violation.detail], value);
+    case ViolationKind::multiple:
       return fmt::format("{} is not a multiple of {}", shown(value),
                          shown(*node.number->multiple_of));
-    case Broken::length:
+    case ViolationKind::length:
       return out_of_range(count_characters(value.text()), "character", node.string->length);
-    case Broken::pattern:
+    case ViolationKind::pattern:
       return fmt::format("{} does not match the pattern {}", shown(value),
                          quote(node.string->pattern->source()));
-    case Broken::pattern_budget:
+    case ViolationKind::pattern_budget:
       return fmt::format(
           "the pattern {} needs more work on {} than its limit allows, so the rest "
           "of the document is unchecked",
           quote(violation.name), shown(value));
-    case Broken::format:
+    case ViolationKind::format:
       return fmt::format("{} is not a valid {}", shown(value), node.string->format);
-    case Broken::size:
+    case ViolationKind::size:
       return value.is_array() ? out_of_range(value.size(), "item", node.array->size)
                               : out_of_range(value.size(), "key", node.object->size);
-    case Broken::unique:
+    case ViolationKind::unique:
       return fmt::format("{} appears again, and items must be unique", shown(value));
-    case Broken::contains:
+    case ViolationKind::contains:
       return "\"contains\" matches " +
              out_of_range(violation.detail, "item", node.array->contained);
-    case Broken::required:
+    case ViolationKind::required:
       return fmt::format("the required key {} is missing", quote(violation.name));
-    case Broken::unexpected_key:
+    case ViolationKind::unexpected_key:
       return fmt::format("the key {} is not allowed", quote(value.text()));
-    case Broken::negation: return fmt::format("{} matches what \"not\" forbids", shown(value));
-    case Broken::two_alternatives:
+    case ViolationKind::negation:
+      return fmt::format("{} matches what \"not\" forbids", shown(value));
+    case ViolationKind::two_alternatives:
       return fmt::format("matches {} alternatives of \"oneOf\", and must match exactly one",
                          violation.detail);
     default: return fmt::format("matches none of {}", plural(violation.detail, "alternative"));
@@ -127,22 +128,22 @@ std::vector<std::string> known_keys(const SchemaNode& node) {
 
 Finding to_finding(const Violation& violation, const std::string& file,
                    std::size_t& comparisons_left) {
-  Finding finding{.id = violation.broken == Broken::pattern_budget ? "limit" : "schema",
+  Finding finding{.id = violation.kind == ViolationKind::pattern_budget ? "limit" : "schema",
                   .where = document::where(file, *violation.value)};
-  if (violation.broken == Broken::allowed) {
+  if (violation.kind == ViolationKind::allowed) {
     describe_allowed(violation, finding, comparisons_left);
   } else {
     finding.message = cause_of(violation);
   }
   if (!violation.path.empty()) finding.message.insert(0, violation.path + ": ");
-  if (violation.broken == Broken::unexpected_key && comparisons_left > 0) {
+  if (violation.kind == ViolationKind::unexpected_key && comparisons_left > 0) {
     finding.hint = suggestion_for(*violation.value, known_keys(*violation.node), comparisons_left);
   }
   if (finding.hint.empty()) finding.hint = "the rule is at " + to_string(violation.node->where());
   if (violation.other != nullptr) {
     finding.related.push_back(
         {document::where(file, *violation.other),
-         violation.broken == Broken::unique ? "first here" : "this key needs it"});
+         violation.kind == ViolationKind::unique ? "first here" : "this key needs it"});
   }
   if (!violation.alternative.empty()) finding.details.push_back(violation.alternative);
   return finding;

@@ -8,7 +8,7 @@
 
 namespace edgeutils::rulecheck {
 
-enum class Broken : std::uint8_t {
+enum class ViolationKind : std::uint8_t {
   type,     // Also the schema `false`.
   allowed,  // detail: which of the node's lists.
   bound,    // detail: which of the node's bounds.
@@ -28,7 +28,7 @@ enum class Broken : std::uint8_t {
 };
 
 struct Violation {
-  Broken broken;
+  ViolationKind kind;
   const SchemaNode* node;
   const Value* value;
   std::size_t detail = 0;

@@ -8,19 +8,19 @@ namespace {
 
 const Violation* wrong_type(const Violations& branch, std::size_t depth) {
   const auto found = std::find_if(branch.begin(), branch.end(), [&](const Violation& violation) {
-    return violation.broken == Broken::type && violation.depth == depth;
+    return violation.kind == ViolationKind::type && violation.depth == depth;
   });
   return found != branch.end() ? &*found : nullptr;
 }
 
 // A "const" or "enum" on the value or one of its keys is how branches are usually told apart.
 bool is_wrong_tag(const Violation& violation, std::size_t depth) {
-  return violation.broken == Broken::allowed && violation.depth <= depth + 1;
+  return violation.kind == ViolationKind::allowed && violation.depth <= depth + 1;
 }
 
 const Violation* wrong_tag_at(const Violations& branch, const Value* value) {
   const auto found = std::find_if(branch.begin(), branch.end(), [&](const Violation& violation) {
-    return violation.broken == Broken::allowed && violation.value == value;
+    return violation.kind == ViolationKind::allowed && violation.value == value;
   });
   return found != branch.end() ? &*found : nullptr;
 }

@@ -1,3 +1,4 @@
+// Decides whether single comparisons can all hold at once. The prover combines the answers.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 
 namespace edgeutils::rulecheck {
 
-// That a comparison, a flag or a call has this outcome.
+// A claim says that a comparison, a flag or a call has this outcome.
 struct Claim {
   const expr::Node* test;
   bool holds;

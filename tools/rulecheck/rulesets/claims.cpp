@@ -1,4 +1,4 @@
-#include "tools/rulecheck/rulesets/theory.h"
+#include "tools/rulecheck/rulesets/claims.h"
 
 #include <algorithm>
 #include <optional>
@@ -15,7 +15,7 @@ using expr::Node;
 using expr::Op;
 using Claims = std::vector<Claim>;
 
-// A packet or request of which only one field is ever asked.
+// This stands in for a packet or a request, and gives one value for whichever field is read.
 class OneValue final : public expr::Subject {
  public:
   OneValue() : Subject(rules::scheme()) {}
@@ -47,7 +47,7 @@ bool is_always_present(const expr::Field& field) {
           !name.starts_with("http.response") && !name.starts_with("http.request.body"));
 }
 
-// The field itself against constants.
+// A direct claim compares the field itself with constants.
 bool is_direct(const Claim& claim) {
   const Node& test = *claim.test;
   if (test.children.empty() || test.children[0].op != Op::field) return false;
@@ -99,7 +99,7 @@ bool some_address_fits(Claims claims) {
          });
 }
 
-// That some text holds `piece`, perhaps at its start or its end.
+// A fragment says that some text holds `piece`, perhaps at its start or its end.
 struct Fragment {
   const Node* subject;
   std::string_view piece;
@@ -131,7 +131,7 @@ bool excludes(const Fragment& a, const Fragment& b) {
           a.piece.substr(a.piece.size() - shared) != b.piece.substr(b.piece.size() - shared));
 }
 
-// lower(x) contains "Bot"
+// For example, lower(x) contains "Bot" can never hold.
 bool has_wrong_case(const Fragment& fragment) {
   return (fragment.subject->text == "lower" && to_lower(fragment.piece) != fragment.piece) ||
          (fragment.subject->text == "upper" && to_upper(fragment.piece) != fragment.piece);
