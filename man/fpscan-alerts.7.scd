@@ -90,8 +90,8 @@ fails is not tried again. Up to 1,024 events wait for it; then the oldest are le
 *--save-dir* gets two files for each attack:
 
 _ID_*.pcapng*, or _ID_*.log*
-	The victim's packets, or the log's lines, from five seconds before to five seconds after
-	the start and each change. *fpscan* finds the same rules in it. A packet keeps its first
+	The victim's packets from five seconds before, or the log's lines from 30 seconds before, to
+	five seconds after the start and each change. *fpscan* finds the same rules in it. A packet keeps its first
 	256 bytes. Input above 2 MiB a second, or less under a small *--save-size*, is thinned at
 	random, which the capture records as a sampling rate. Flow records are not saved.
 

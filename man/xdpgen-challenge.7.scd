@@ -55,7 +55,8 @@ A client that the host was serving passes. Newcomers share an allowance of 250 p
 second for each service, and one that the host answers passes from a second later. So during
 a flood most new clients are kept out; nothing tells their first packet from a forged one. For
 a service that has more newcomers than that on an ordinary day, give the rule a *ratelimit*
-above its usual traffic.
+above its usual traffic. Nothing is dropped until the service's replies have been watched for
+1.5 seconds, so that a defence which starts in mid-flood first learns who is there.
 
 ## Where nothing can be proven
 

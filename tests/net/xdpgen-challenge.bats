@@ -119,10 +119,9 @@ CONF
 
 @test "players pass, and newcomers share a limit that copies do not raise" {
   start_game
-  start_on server xdpgen sample eth1 >/dev/null
-  eventually status_is .samplers 1
-  plays 10.9.1.1
   challenge 'udp.dstport == 27015'
+  plays 10.9.1.1
+  sleep 2 # Until then it only learns.
   local began=$SECONDS
   forge 6000 --port 27015 --length 60 --copies 3
   (($(leaked) <= 250 * (SECONDS - began + 2)))
@@ -176,6 +175,7 @@ CONF
   start_game
   challenge 'udp.dstport == 27015'
   plays 10.9.1.1
+  sleep 2
   forge 2000 --port 27015 --length 60
   [ "$(leaked)" = 2000 ]
   [ "$(outcome dropped)" = 0 ]

@@ -11,15 +11,17 @@
 namespace edgeutils::fpscan {
 namespace {
 
-constexpr Duration kSavedAroundEvent = std::chrono::seconds(5);  // Before it, and again after.
+constexpr Duration kSavedAfterEvent = std::chrono::seconds(5);
 constexpr Duration kReportInterval = std::chrono::minutes(1);
 constexpr double kMostRecordedPerSecond = 2 << 20;
 constexpr std::size_t kMostSavesWaiting = 256;
 
-// The first excerpt must fit, with room for a sudden rise.
-double recording_rate(const EvidenceDirectory& directory) {
-  const double seconds = 3 * to_seconds(kSavedAroundEvent);
-  return std::min(static_cast<double>(directory.most_for_one()) / seconds, kMostRecordedPerSecond);
+Recorder make_recorder(const EvidenceDirectory& directory, const std::string& unit) {
+  // Requests are far fewer than packets, so it takes longer to show what was ordinary.
+  const Duration excerpt = std::chrono::seconds(unit == "packet" ? 5 : 30) + kSavedAfterEvent;
+  // The first excerpt must fit, with room for a sudden rise.
+  const double rate = static_cast<double>(directory.most_for_one()) / (1.5 * to_seconds(excerpt));
+  return {excerpt, std::min(rate, kMostRecordedPerSecond)};
 }
 
 }  // namespace
@@ -28,7 +30,7 @@ EvidenceKeeper::EvidenceKeeper(EvidenceDirectory directory, std::string unit, st
     : directory_(std::move(directory)),
       unit_(std::move(unit)),
       name_(std::move(name)),
-      recorder_(2 * kSavedAroundEvent, recording_rate(directory_)),
+      recorder_(make_recorder(directory_, unit_)),
       writer_("--save-dir", kMostSavesWaiting) {
   writer_.add([this] { directory_.make(); });
 }
@@ -46,7 +48,7 @@ void EvidenceKeeper::follow(const TickSummary& tick, const std::vector<AttackEve
       save(attack);
       progress_.erase(attack.id);
     } else if (Progress& progress = progress_[attack.id]; !progress.due) {
-      progress.due = now_ + kSavedAroundEvent;
+      progress.due = now_ + kSavedAfterEvent;
     }
   }
   for (const Attack& attack : ongoing) {
@@ -69,11 +71,12 @@ void EvidenceKeeper::save(const Attack& attack) {
   Report report = attack.report();
   report.unit = unit_;
   report.input = "Attack " + attack.id;
-  report.summary =
-      fmt::format("{} {}, with a peak of {} {}s a second",
-                  attack.rules.empty() ? "Its rules were in force for" : "Going on after",
-                  format_duration(std::chrono::round<std::chrono::seconds>(attack.length)),
-                  format_count(attack.traffic.peak.count), unit_);
+  report.summary = fmt::format(
+      "{} {}, with a peak of {} {}s a second. Each vector's sources are estimated from its last "
+      "moments.",
+      attack.rules.empty() ? "Its rules were in force for" : "Going on after",
+      format_duration(std::chrono::round<std::chrono::seconds>(attack.length)),
+      format_count(attack.traffic.peak.count), unit_);
   writer_.add([this, id = attack.id, victim = attack.victim, excerpt = std::move(excerpt),
                report = std::move(report)] {
     directory_.replace(id, "html", render_html(report, name_));

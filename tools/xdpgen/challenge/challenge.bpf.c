@@ -12,6 +12,8 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
 // A flood has been running for up to this long when its challenge begins.
 enum { DETECTION_TIME = 3 * SECOND };
+// Learning that begins in mid-flood needs this long to see a service's present clients.
+enum { LEARNING_TIME = 3 * SECOND / 2 };
 
 struct tally {
   __u64 packets;
@@ -143,7 +145,9 @@ static __always_inline int judge_query(struct xdp_md* ctx, const struct packet* 
 CHECKED_ONCE int judge_udp(struct xdp_md* ctx, const struct packet* packet, __u32 now) {
   if (!packet) return OUTCOME_UNPROVEN;
   struct service* service = find_service(service_key(&packet->destination, IPPROTO_UDP));
-  if (!service) return OUTCOME_UNPROVEN;
+  const int is_dns = packet->destination.port == bpf_htons(DNS_PORT);
+  if (!service || (!is_dns && is_within(service->first_seen, LEARNING_TIME, now)))
+    return OUTCOME_UNPROVEN;
   if (!is_within(service->last_challenged, MINUTE, now)) service->first_challenged = now;
   stamp(&service->last_challenged, now);
 
@@ -152,7 +156,7 @@ CHECKED_ONCE int judge_udp(struct xdp_md* ctx, const struct packet* packet, __u3
   const struct reply* reply = find_reply(reply_key(client, IPPROTO_UDP));
   const __u32 served = reply ? reply->first_served : 0;
   const __s32 head_start = ticks_between(served, service->first_challenged);
-  if (packet->destination.port == bpf_htons(DNS_PORT)) {
+  if (is_dns) {
     if (served && head_start >= DETECTION_TIME) return OUTCOME_PROVEN;
     return judge_query(ctx, packet, service, now);
   }

@@ -27,7 +27,7 @@ static __always_inline const struct segment* copy_segment(struct __sk_buff* skb,
 static __always_inline struct service* add_service(__u64 key) {
   struct service* service = find_service(key);
   if (service) return service;
-  const struct service fresh = {};
+  const struct service fresh = {.first_seen = ticks()};
   bpf_map_update_elem(&services, &key, &fresh, BPF_NOEXIST);
   return find_service(key);
 }

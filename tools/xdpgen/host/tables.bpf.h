@@ -42,6 +42,7 @@ static __always_inline __u64 address_key(const struct endpoint* end) {
 // Services
 
 struct service {
+  __u32 first_seen;
   __u32 ended_here;       // When a socket of this host last held one of its connections.
   __u32 ended_elsewhere;  // When a reply was last forwarded, or had its address translated.
   // From its SYN-ACKs:

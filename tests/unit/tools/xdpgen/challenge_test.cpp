@@ -1,6 +1,7 @@
 #include <linux/bpf.h>
 
 #include <cstring>
+#include <thread>
 
 #include "common/xdp/program.h"
 #include "tests/unit/tools/xdpgen/kernel_support.h"
@@ -52,7 +53,9 @@ TEST_CASE("forged clients that overfill the table push no earlier client out") {
   constexpr std::uint32_t kForged = 0x0b000000;
   const ChallengedHost host;
   host.serve(kUsers, 2000);
+  const auto learnt = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   host.serve(kForged, 1'200'000);
+  std::this_thread::sleep_until(learnt);
   CHECK(host.count_proven(kUsers, 2000) == 2000);
   CHECK(host.count_proven(kUsers + 2000, 2000) == 0);
   // The table did overflow, and the latest of the forged paid for it.
