@@ -14,6 +14,12 @@ shifting_attack() {
 }
 
 short_attack() { fpscan-traffic --snap 128 users:500:0:12 udp-1240:5k:4:2; }
+# The totals are estimated from a sample.
+metric_is_near() {
+  awk -v name="$1{" -v expected="$2" 'index($1, name) == 1 { ratio = $2 / expected }
+    END { exit !(ratio > 0.9 && ratio < 1.1) }' out.prom
+}
+
 expressions() { jq -r '.rules[].expression' "$@" | sort -u; }
 
 @test "an attack that changes its vector has one start and one end" {
@@ -64,14 +70,14 @@ expressions() { jq -r '.rules[].expression' "$@" | sort -u; }
   tail -n 1 events | jq -e '.requests > 8000 and .peak_requests_per_second > 900'
   [ "$(grep -cvxFf access.log saved/*.log)" = 0 ]
   [ "$(fpscan saved/*.log | expressions)" = "$(expressions rules)" ]
-  grep -x 'fpscan_requests_total{.*} 16000' out.prom
+  metric_is_near fpscan_requests_total 16000
 }
 
 @test "the metrics add up, and Prometheus accepts them and the alert rules" {
   short_attack | fpscan --watch --name edge --metrics-out out.prom >rules
   promtool check metrics <out.prom
   grep -x 'fpscan_attacks_active{ruleset="edge"} 1' out.prom
-  awk '/^fpscan_matched_packets_total/ { found = $2 > 9000 && $2 < 11000 } END { exit !found }' out.prom
+  metric_is_near fpscan_matched_packets_total 10000
   promtool test rules "$FIXTURES/fpscan/prometheus-alerts-test.yml"
   while read -r metric; do
     grep -q "^$metric{" out.prom

@@ -82,9 +82,12 @@ survives_forged_tcp() {
 # shellcheck disable=SC2016 # The variables are Perl's.
 hoard() {
   start_on client perl -MIO::Socket::INET -e '
-    for (my $end = time + 120; time < $end; select undef, undef, undef, 0.02) {
-      push @held, IO::Socket::INET->new(PeerAddr => "10.0.1.2:80", LocalAddr => $ARGV[0], Blocking => 0);
-      shift @held if @held > 200;
+    $SIG{PIPE} = "IGNORE";
+    for (my $end = time + 120; time < $end; select undef, undef, undef, 0.01) {
+      my $held = IO::Socket::INET->new(PeerAddr => "10.0.1.2:80", LocalAddr => $ARGV[0], Timeout => 0.1);
+      print $held "GET / HTTP/1.1\r\n" if $held;
+      push @held, $held;
+      shift @held if @held > 300;
     }' "$1"
 }
 
