@@ -68,7 +68,9 @@ bool failure_matters(const Producer& producer, const Pipeline& pipeline,
 
 std::optional<Hazard> hidden_by_pipe(const Pipeline& pipeline, const Situation& situation) {
   const Pipefail pipefail = situation.options.pipefail;
-  if (pipefail == Pipefail::on || situation.status == StatusUse::tested) return std::nullopt;
+  if (pipeline.stages.size() == 1 || pipefail == Pipefail::on ||
+      situation.status == StatusUse::tested)
+    return std::nullopt;
   const Producer producer = situation.survey->riskiest_stage(
       std::span(pipeline.stages).first(pipeline.stages.size() - 1));
   if (producer.risk == Risk::none || !failure_matters(producer, pipeline, situation)) {

@@ -112,6 +112,7 @@ bool reads_file(const Command& command, std::string_view file, const Survey& sur
 std::optional<Hazard> overwritten_input(const Pipeline& pipeline, const Situation& situation) {
   const std::size_t last = pipeline.stages.size() - 1;
   Overwrite overwrite{last, output_redirect(pipeline.stages.back())};
+  if (last == 0 && overwrite.redirect == nullptr) return std::nullopt;
   const Invocation sink = situation.survey->call_in(pipeline.stages.back());
   if (last > 0 && sink.is("tee") && files_overwritten(sink).size() == 1) {
     overwrite = {last, nullptr, files_overwritten(sink).front()};
@@ -173,7 +174,8 @@ std::vector<Feed> feeds_of(const Command& command, const Invocation& call,
   }
   if (command.kind != Command::Kind::simple) return feeds;
   for (const shell::Word& word : command.words) {
-    const bool is_stored = stores_argument(call) && &word == &command.words.back();
+    if (!word.expands) continue;
+    const bool is_stored = &word == &command.words.back() && stores_argument(call);
     if (word.text.starts_with("<(") || is_stored) feeds.push_back({&word});
     // direct_overwrite() judges what echo passes on from a substitution.
     if (call.is("echo printf")) feeds.push_back({&word, false, false});

@@ -91,17 +91,22 @@ class ScriptWalk {
   }
 
   void walk_pipeline(const shell::Pipeline& pipeline, Surroundings around) {
-    forget_tested_variables(pipeline, starts_with_test(pipeline, source_) ||
-                                          mentions(opening_of(pipeline, source_), ":?"));
+    if (!unchecked_.empty() &&
+        (starts_with_test(pipeline, source_) || mentions(opening_of(pipeline, source_), ":?"))) {
+      forget_variables_in(pipeline);
+    }
     const Situation situation{source_,         script_,  &survey_,           &unchecked_,
                               host_,           options_, around.last_status, around.captured,
                               around.following};
     std::optional<Hazard> hazard = unsafe_overwrite(pipeline, situation);
     if (!hazard) hazard = hidden_failure(pipeline, situation);
     if (hazard) hazards_.push_back(std::move(*hazard));
-    forget_tested_variables(pipeline, pipeline.next == Next::on_success ||
-                                          pipeline.next == Next::on_failure ||
-                                          is_matcher(survey_.call_in(pipeline.stages.back())));
+    // A command whose status is looked at may be what validates the variable.
+    const bool is_chained = pipeline.next == Next::on_success || pipeline.next == Next::on_failure;
+    if (!unchecked_.empty() &&
+        (is_chained || is_matcher(survey_.call_in(pipeline.stages.back())))) {
+      forget_variables_in(pipeline);
+    }
     walk_shell_inputs(pipeline);
     if (pipeline.stages.size() == 1 && pipeline.next != Next::background) {
       walk_command(pipeline.stages.front(), around);
@@ -115,8 +120,7 @@ class ScriptWalk {
     }
   }
 
-  void forget_tested_variables(const shell::Pipeline& pipeline, bool is_test) {
-    if (!is_test || unchecked_.empty()) return;
+  void forget_variables_in(const shell::Pipeline& pipeline) {
     const std::string_view text = opening_of(pipeline, source_);
     for (const std::string_view name : variables_in(text.substr(0, text.find('\n'))))
       unchecked_.erase(name);
