@@ -51,6 +51,25 @@ learnt in _fpscan.state_, and the metrics in _fpscan.prom_ and _xdpgen.prom_. Gi
 directory to node_exporter's text-file collector. Rules outlive the unit by at most ten minutes;
 *xdpgen unload* ends both at once.
 
+# FLOODS INSIDE CONNECTIONS
+
+Refusing a request can cost as much as serving it, above all when clients open HTTP/2 streams and
+cancel them at once. With *--block-sources*, fpscan prints a packet rule in place of request rules:
+
+	tail -F access.log | fpscan --watch --block-sources | xdpgen load eth0
+
+It names each address that has sent 100 requests of a flood within a minute, and nothing else. A
+request is a flood's if one of fpscan's blocks matches it, or if it was cancelled: its status is 499
+or none, or it is an empty 200 on a connection that has carried 20 requests, which nginx shows if
+it logs *$connection_requests*. One other request in the last half hour spares the address, since
+users may share it. Loopback, proxies (see *--trusted-proxy*), the clients that they name and
+*--allow* are always spared.
+
+An address that is dropped leaves no more log lines, so it is let in again after *--hold*, which
+doubles each time that it returns. Up to 250,000 addresses are followed. The ruleset's name is
+*fpscan-sources*, so that it can be loaded beside a watcher of packets. Without *--watch* the log
+must be a file.
+
 # EVENTS
 
 An attack starts with the first rule for a victim, and ends when its last is withdrawn, which is

@@ -52,6 +52,9 @@ report as one page that loads nothing else.
 *--trusted-proxy PREFIX*
 	Take the client from X-Forwarded-For where a request came through these; may be repeated.
 
+*--block-sources*
+	For a log, print a packet rule on the addresses that send nothing but a flood.
+
 *--decap*
 	Look inside GRE, ERSPAN, VXLAN and IP in IP, as for mirrored traffic.
 

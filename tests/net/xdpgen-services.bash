@@ -88,3 +88,21 @@ start_flood() {
   start_on client tcpreplay -q -i eth1 -T nano --pps 5000 --pps-multi 20 --duration 120 \
     --loop 999 flood.pcap >/dev/null
 }
+
+# keep_using COMMAND...: until nobody_failed, or the end of the test. Failures go to the file `failed`.
+keep_using() {
+  while [ -d "$NET_DIR" ] && [ ! -e finished ]; do
+    if "$@"; then echo >>served; else echo "$*" >>failed; fi
+    sleep 0.1
+  done 3>&- &
+  users+=($!)
+}
+
+served_over() { [ "$(wc -l <served)" -gt "$1" ]; }
+serve_more() { touch served && eventually served_over $(($(wc -l <served) + $1)); }
+
+nobody_failed() {
+  touch finished
+  wait "${users[@]}"
+  [ ! -e failed ] || { cat failed ./*.log && false; }
+}

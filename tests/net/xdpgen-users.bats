@@ -7,25 +7,8 @@ start_defence() {
   eventually status_is .samplers 1
 }
 
-# keep_using COMMAND...: until the file `finished` appears. Failures go to the file `failed`.
-keep_using() {
-  while [ ! -e finished ]; do
-    if "$@"; then echo >>served; else echo "$*" >>failed; fi
-    sleep 0.1
-  done 3>&- &
-  users+=($!)
-}
-
-served_over() { [ "$(wc -l <served)" -gt "$1" ]; }
-serve_more() { touch served && eventually served_over $(($(wc -l <served) + $1)); }
 stopped_over() { [ "$(status_of '.total_packets_dropped + .total_packets_challenged')" -gt "$1" ]; }
 stopped() { status_of '.total_packets_dropped + .total_packets_challenged'; }
-
-nobody_failed() {
-  touch finished
-  wait "${users[@]}"
-  [ ! -e failed ] || { cat failed defence.log && false; }
-}
 
 # stops_flood PERCENT OPTION...: at most so much of it gets in, once it has a rule.
 stops_flood() {

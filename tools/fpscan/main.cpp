@@ -21,6 +21,8 @@ void declare_scan_options(Command& command, Options& options) {
   command.choice("--for", "TARGET", options.target, kTargetNames,
                  "Make only rules that this back end of 'xdpgen emit' can express");
   declare_log_options(command, options.log);
+  command.flag("--block-sources", options.block_sources,
+               "For a log, print a packet rule on the addresses that send nothing but a flood");
   command.flag("--decap", options.decap,
                "Look inside GRE, ERSPAN, VXLAN and IP in IP, as for mirrored traffic");
   command.option("--min-pps", "N", options.min_pps, parse_count,

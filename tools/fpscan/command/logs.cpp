@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "common/base/text.h"
 #include "common/expr/evaluate.h"
@@ -110,6 +111,19 @@ std::vector<requests::Sample> read_baseline_logs(const Options& options, std::si
   return sampler.take();
 }
 
+// Reads the logs a second time, now that the request rules are known.
+std::vector<Finding> find_flood_sources(const Options& options, const std::vector<Finding>& rules,
+                                        AllowedRequests& allowed) {
+  FloodSources sources(Duration::max());
+  sources.set_rules(rules, {});
+  Duration latest{};
+  Input first(options.inputs[0]);
+  read_logs(first, options, {.add = [&](const http::Request& request, Duration time) {
+              sources.add(request, allowed.holds(request), latest = time);
+            }});
+  return sources.findings(latest);
+}
+
 Exit scan_logs(const Options& options, Input& first, AllowedRequests& allowed) {
   const std::vector<requests::Sample> baseline = read_baseline_logs(options, kBaselineSamples);
   requests::RequestSampler sampler(kScanSamples);
@@ -133,6 +147,11 @@ Exit scan_logs(const Options& options, Input& first, AllowedRequests& allowed) {
       options.command_line() + " > rules.json  # save the rules",
       "rulecheck rules.json --traffic ORDINARY.log  # whom else would they hit?",
       "xdpgen emit nginx rules.json  # configuration that enforces them"};
+  if (options.block_sources) {
+    report.findings = find_flood_sources(options, report.findings, allowed);
+    report.next_commands = {options.command_line() +
+                            " | sudo xdpgen load IFACE --expire 1h  # drop them"};
+  }
   return print_scan(options, std::move(report));
 }
 
@@ -146,8 +165,9 @@ Exit watch_logs(const Options& options, Input& first, AllowedRequests& allowed) 
       [&](const Announcement& announcement) { output.print(announcement); });
   const std::string summary = read_logs(first, options,
                                         {[&](const http::Request& request, Duration time) {
-                                           output.alerts().add(request);
-                                           if (!allowed.holds(request)) watcher.add(request, time);
+                                           const bool is_allowed = allowed.holds(request);
+                                           if (!is_allowed) watcher.add(request, time);
+                                           output.add(request, is_allowed);
                                          },
                                          [&](Duration duration) { watcher.pass(duration); }});
   watcher.finish();
@@ -194,6 +214,13 @@ bool is_access_log(const Options& options, Input& input) {
 
 Exit run_on_logs(const Options& options, Input& first) {
   refuse_packet_options(options);
+  const auto is_file = [](const std::string& path) {
+    return path != "-" && std::filesystem::is_regular_file(path);
+  };
+  if (options.block_sources && !options.watch && !std::ranges::all_of(options.inputs, is_file)) {
+    throw Error("--block-sources", "a scan must read the log twice, and this is no file",
+                "name the log's file, or add --watch");
+  }
   AllowedRequests allowed(options.allow);
   return options.watch ? watch_logs(options, first, allowed) : scan_logs(options, first, allowed);
 }

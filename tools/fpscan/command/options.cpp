@@ -13,10 +13,12 @@
 namespace edgeutils::fpscan {
 
 std::string Options::ruleset_name() const {
-  if (name || !is_watching()) return name.value_or("fpscan");
+  // A watcher of packets may load into the same interface.
+  const std::string base = block_sources ? "fpscan-sources" : "fpscan";
+  if (name || !is_watching()) return name.value_or(base);
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  return std::string("fpscan@") + host.data();
+  return base + "@" + host.data();
 }
 
 Format Options::output_format() const {
@@ -38,6 +40,7 @@ std::string Options::command_line() const {
   if (target) add("--for", target_name());
   if (!log.format.empty()) add("--log-format", log.format);
   for (const Prefix& proxy : log.trusted_proxies) add("--trusted-proxy", to_string(proxy));
+  if (block_sources) command += " --block-sources";
   if (decap) command += " --decap";
   for (const std::string& path : inputs) {
     if (path != "-") command += " " + shell_quote(path.starts_with('-') ? "./" + path : path);

@@ -44,6 +44,7 @@ struct Options {
   http::LogOptions log;
   std::optional<rules::Target> target;
   bool exit_code = false;
+  bool block_sources = false;
   bool decap = false;
   InputOptions input;
   std::optional<std::uint64_t> min_pps;

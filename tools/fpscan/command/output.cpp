@@ -20,6 +20,7 @@ bool holds_rule(const std::vector<Finding>& findings, const Finding& wanted) {
 }
 
 void exempt_allowed(const Options& options, std::vector<Finding>& findings) {
+  if (options.block_sources) return;  // Its addresses already leave the allowed ones out.
   for (Finding& finding : findings) {
     for (const std::string& text : options.allow) finding.expression += " and not (" + text + ")";
   }
@@ -45,10 +46,30 @@ Exit print_scan(const Options& options, Report report) {
 WatchOutput::WatchOutput(const Options& options, std::string unit)
     : options_(options),
       unit_(std::move(unit)),
-      alerts_(options.alerts, unit_, options.ruleset_name()) {}
+      alerts_(options.alerts, unit_, options.ruleset_name()) {
+  if (options.block_sources) sources_.emplace(options.hold.value_or(kDefaultHold));
+}
+
+void WatchOutput::add(const http::Request& request, bool is_allowed) {
+  alerts_.add(request);
+  if (sources_) sources_->add(request, is_allowed, now_);
+}
+
+void WatchOutput::follow_sources(TickSummary& tick) {
+  if (!sources_) return;
+  now_ = tick.elapsed;
+  sources_->set_rules(tick.findings, now_);
+  sources_->forget(now_);
+  const std::vector<Finding> before = std::exchange(source_rules_, sources_->findings(now_));
+  tick.findings = source_rules_;
+  tick.matched.clear();
+  for (const Finding& rule : source_rules_) tick.matched.push_back(growth_of(rule, before));
+  if (have_same_expressions(before, source_rules_)) return;
+  print({.elapsed = now_, .time_ns = tick.time_ns, .changed = true});
+}
 
 void WatchOutput::print(const Announcement& announcement) {
-  Report report{.unit = unit_, .findings = announcement.findings};
+  Report report{.unit = unit_, .findings = sources_ ? source_rules_ : announcement.findings};
   exempt_allowed(options_, report);
   found_flood_ = found_flood_ || !report.findings.empty();
   const std::string time = format_timestamp(
@@ -65,8 +86,9 @@ void WatchOutput::print(const Announcement& announcement) {
 }
 
 std::function<void(const TickSummary&)> WatchOutput::tick_listener() {
-  if (!options_.alerts.is_any_given()) return {};
+  if (!options_.alerts.is_any_given() && !sources_) return {};
   return [this](TickSummary tick) {
+    follow_sources(tick);
     exempt_allowed(options_, tick.findings);
     alerts_.follow(tick);
   };

@@ -5,6 +5,7 @@
 
 #include "common/base/error.h"
 #include "tools/fpscan/command/options.h"
+#include "tools/fpscan/sources/flood_sources.h"
 #include "tools/fpscan/watch/watcher.h"
 
 namespace edgeutils::fpscan {
@@ -18,6 +19,7 @@ class WatchOutput {
  public:
   WatchOutput(const Options& options, std::string unit);
 
+  void add(const http::Request& request, bool is_allowed);
   void print(const Announcement& announcement);
   // For WatchOptions::on_tick. It is empty if nobody is to be told.
   std::function<void(const TickSummary&)> tick_listener();
@@ -26,11 +28,16 @@ class WatchOutput {
   Exit finish();
 
  private:
+  void follow_sources(TickSummary& tick);
   void note_changes(const std::vector<Finding>& findings, const std::string& time);
 
   const Options& options_;
   std::string unit_;
   Alerts alerts_;
+  // With --block-sources, these take the place of the watcher's rules.
+  std::optional<FloodSources> sources_;
+  std::vector<Finding> source_rules_;
+  Duration now_{};
   std::vector<Finding> previous_;
   bool found_flood_ = false;
 };

@@ -198,12 +198,22 @@ Exit watch_packets(const Options& options, Input* first) {
   return output.finish();
 }
 
+void refuse_log_options(const Options& options) {
+  if (!options.block_sources) return;
+  throw Error("--block-sources", "this is for access logs, and the input is packets",
+              "leave it out");
+}
+
 }  // namespace
 
 Exit run_on_captures(const Options& options, Input& first) {
+  refuse_log_options(options);
   return options.watch ? watch_packets(options, &first) : scan_captures(options, first);
 }
 
-Exit watch_live(const Options& options) { return watch_packets(options, nullptr); }
+Exit watch_live(const Options& options) {
+  refuse_log_options(options);
+  return watch_packets(options, nullptr);
+}
 
 }  // namespace edgeutils::fpscan

@@ -29,4 +29,8 @@ struct TickSummary {
   std::vector<Volume> matched;  // For each finding. Traffic counts for the first rule it matches.
 };
 
+// For rules whose evidence counts up from tick to tick: by how much since `before`.
+Volume growth_of(const Finding& finding, const std::vector<Finding>& before);
+bool have_same_expressions(const std::vector<Finding>& a, const std::vector<Finding>& b);
+
 }  // namespace edgeutils::fpscan

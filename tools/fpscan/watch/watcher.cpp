@@ -20,13 +20,6 @@ constexpr Duration kBenefitOfDoubt = 60s;
 // A flood that has a rule keeps it down to this part of the thresholds.
 constexpr double kHysteresis = 4;
 
-Volume growth_of(const Finding& finding, const std::vector<Finding>& before) {
-  const auto same = std::ranges::find(before, finding.id, &Finding::id);
-  if (same == before.end()) return {};
-  return {std::max(finding.evidence.count - same->evidence.count, 0.0),
-          std::max(finding.evidence.bytes - same->evidence.bytes, 0.0)};
-}
-
 }  // namespace
 
 // At first it repeats only after a whole hold: until then an earlier watcher's rules may be needed.
@@ -96,9 +89,7 @@ void Watcher::close_tick() {
                       std::move(matched)});
   }
   remark(rules_.take_remarks());
-  const bool changed =
-      rules_.take_change() ||
-      !std::ranges::equal(others_, others_before, {}, &Finding::expression, &Finding::expression);
+  const bool changed = rules_.take_change() || !have_same_expressions(others_, others_before);
   if (!changed && now_ < next_repeat_) return;
   next_repeat_ = now_ + kRepeatInterval;
   announce_({findings(), std::exchange(remarks_, {}), now_, time_ns,
