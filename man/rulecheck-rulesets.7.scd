@@ -69,7 +69,8 @@ their zones.
 # WARNINGS
 
 *unknown-field*, *unknown-function*, *unknown-action*, *unknown-key*
-	With the nearest known name. A key that is close to a known one is an error.
+	With the nearest known name. A key that is close to a known one is an error,
+	and in Terraform so is such an action.
 
 *cloudflare-regex*
 	Cloudflare runs Rust's regex crate. That refuses some patterns that RE2 takes,

@@ -158,6 +158,8 @@ syntax|rules = [{ action = "block"
 |rules = [{ action = "execute", expression = "true", action_parameters = { id = var.id } }]
 |rules = [{ action = "skip", expression = "ssl", action_parameters = local.skip }]
 END
+  terraform_ruleset 'rules = [{ action = "blokc", expression = "ssl" }]'
+  run -1 rulecheck waf.tf
   terraform_ruleset 'rules = [{ action = "log", expression = "ssl" }, { action = "block", expression = "ip.src in {${var.a}}" }]'
   run -0 rulecheck --strict waf.tf
   contains "$output" "1 of 2 expressions in Terraform could not be read"

@@ -111,7 +111,7 @@ bool is_template(const Source& source, const Findings& faults, bool was_named) {
   if (faults.empty()) return false;
   const std::string_view line =
       document::SourceMap(source.text).line(static_cast<std::uint32_t>(faults.front().where.line));
-  if (kTemplates.has(whole_path(source.name).relative_path()))
+  if (kTemplates.has(std::filesystem::path(source.name).lexically_normal().relative_path()))
     return has_placeholder(line) || has_line_starting(line, "// /*") ||
            has_line_starting(source.text, "{{ {% {# <% %{ ${");
   // Nobody types the statements of ERB or Jinja by mistake, as people do {{ without quotes.

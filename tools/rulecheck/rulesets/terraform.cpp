@@ -26,11 +26,14 @@ bool has_computed_action(const rules::Rule& rule) {
   return action != nullptr && document::is_computed(*action);
 }
 
-rules::FindingSink ignoring_computed(const rules::TerraformResources& resources,
-                                     const rules::FindingSink& sink) {
+rules::FindingSink terraform_sink(const rules::TerraformResources& resources,
+                                  const rules::FindingSink& sink) {
   LinesAndColumns places;
   for (const document::Value& ruleset : resources.rulesets) find_computed(ruleset, places);
-  return [places = std::move(places), &sink](Finding finding) {
+  return [places = std::move(places), in_terraform = !resources.rulesets.empty(),
+          &sink](Finding finding) {
+    if (in_terraform && finding.id == "unknown-action" && finding.hint.starts_with("did you mean"))
+      finding.severity = Severity::error;
     if (!places.contains({finding.where.line, finding.where.column})) sink(std::move(finding));
   };
 }

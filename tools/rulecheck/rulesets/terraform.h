@@ -13,9 +13,10 @@ inline constexpr std::string_view kComputedPart = "a value that Terraform comput
 bool holds_computed(const document::Value& value);  // At any depth.
 bool has_computed_action(const rules::Rule& rule);  // Then it may be a skip.
 
-// Passes on every finding but those about a computed value.
-rules::FindingSink ignoring_computed(const rules::TerraformResources& resources,
-                                     const rules::FindingSink& sink);
+// Passes on every finding but those about a computed value. A misspelt action becomes an error,
+// since the provider takes only the actions that it lists.
+rules::FindingSink terraform_sink(const rules::TerraformResources& resources,
+                                  const rules::FindingSink& sink);
 // Marks each rule whose effect is not known yet, so that no proof or replay relies on it.
 void mark_computed_rules(rules::Ruleset& ruleset);
 

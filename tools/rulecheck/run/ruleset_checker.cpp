@@ -102,7 +102,7 @@ void RulesetChecker::check(const Source& source, const Source* previous, Finding
   const rules::Source places(source.name, hcl.empty() ? source.text : hcl, source.first_line);
   const rules::TerraformResources terraform = terraform_in(source);
   const rules::FindingSink append = appending_to(findings);
-  const rules::FindingSink sink = ignoring_computed(terraform, append);
+  const rules::FindingSink sink = terraform_sink(terraform, append);
   const RuleContext context{places, options_.lists, sink};
   terraform_expressions_.add(terraform);
   for (const Value& other : terraform.others) check_expressions_below(other, context, false);
