@@ -33,12 +33,63 @@ struct LogRow {
   std::string why, format, line, expected;
 };
 
+std::vector<LogRow> proxies_rows(const std::string& when, const std::string& what) {
+  return {
+      {"HAProxy, with captured headers and IPv6", "",
+       R"(2001:db8::1:4000 [17/May/2015:08:05:03.127] in~ be/s1 0/0/0/3/3 200 7 - - --NN 1/1/0/0/0 )"
+       R"(0/0 {x.org|a b} "GET /#22?b=1 HTTP/1.1" 0/0000000000000000/0/0/0 x.org/TLSv1.3/AES)",
+       R"(time=08:05:03Z client=2001:db8::1 method=GET target=/"?b=1 path=/" query=b=1 )"
+       "version=HTTP/1.1 status=200"},
+      {"HAProxy's failed handshake", "",
+       "192.0.2.1:4000 [17/May/2015:08:05:03.127] in/1: SSL handshake failure", "other"},
+      {"HAProxy's bad request", "",
+       R"(192.0.2.1:4000 [17/May/2015:08:05:03.127] in in/<NOSRV> -1/-1/-1/-1/0 -1 0 - - CR-- )"
+       R"(1/1/0/0/0 0/0 "<BADREQ>")",
+       "other"},
+      {"Envoy", "",
+       R"([2015-05-17T08:05:03.310Z] "GET /a?b=1 HTTP/1.1" 200 - 0 5 2 1 "192.0.2.1,10.0.0.9" )"
+       R"("curl" "id" "x.org:80" "tcp://10.0.2.1:80")",
+       when + "host=x.org " + what + "agent=curl xff=192.0.2.1,10.0.0.9 status=200"},
+      {"Istio", "",
+       R"([2015-05-17T08:05:03.310Z] "GET /a?b=1 HTTP/1.1" 200 - via_upstream - "-" 0 5 2 1 "-" )"
+       R"("curl" "id" "x.org" "10.0.2.1:80" outbound|80||x 10.0.0.2:1 10.0.0.3:80 192.0.2.1:4 - -)",
+       when + "host=x.org " + what + "agent=curl xff= status=200"},
+      {"an Application Load Balancer", "",
+       R"(h2 2015-05-17T08:05:03.1Z app/lb/1 192.0.2.1:4000 - -1 -1 -1 404 - 2 1 )"
+       R"("GET https://x.org:443/a?b=1 HTTP/1.1" "curl" AES TLSv1.2 - "Root=1")",
+       when + "host=x.org scheme=https " + what + "agent=curl status=404 tls=TLSv1.2 cipher=AES"},
+      {"a Classic Load Balancer", "",
+       R"(2015-05-17T08:05:03.1Z lb 192.0.2.1:4000 10.0.0.1:80 0.1 0.1 0.1 200 200 0 5 )"
+       R"("GET http://x.org:80/a?b=1 HTTP/1.1" "curl" - -)",
+       when + "host=x.org scheme=http " + what + "agent=curl status=200 tls= cipher="},
+      {"CloudFront",
+       "#Fields: date time x-edge-location c-ip cs-method cs(Host) cs-uri-stem cs(User-Agent) "
+       "x-host-header",
+       "2015-05-17\t08:05:03\tAMS1\t192.0.2.1\tGET\td.example\t/a%2520%2F\tb%20c\tx.org",
+       when + "host=x.org path=/a%20%2F agent=b c"},
+      {"IIS", "#Fields: date time c-ip cs-method cs-uri-stem cs-uri-query cs(User-Agent) sc-status",
+       "2015-05-17 08:05:03 192.0.2.1 GET /a b=1+2 Bot/1+(a;++http://x.org) 200",
+       when + "target=/a?b=1+2 path=/a query=b=1+2 agent=Bot/1 (a; +http://x.org) status=200"},
+      {"W3C with quotes", "#Fields: date time c-ip cs-method cs(User-Agent) sc-status",
+       R"(2015-05-17 08:05:03 192.0.2.1 GET "a b" 200)", when + "agent=a b status=200"},
+      {"a date without a time", "#Fields: date c-ip", "2015-05-17 192.0.2.1", "malformed"},
+      {"Traefik", "",
+       R"({"ClientAddr":"192.0.2.1:4","RequestMethod":"GET","RequestPath":"/a?b=1","time":"soon",)"
+       R"("RequestProtocol":"HTTP/1.1","StartUTC":"2015-05-17T08:05:03Z","request_User-Agent":"c"})",
+       when + what + "agent=c"},
+      {"Google's load balancer", "",
+       R"({"httpRequest":{"requestMethod":"GET","requestUrl":"https://x.org/a?b=1","status":200,)"
+       R"("remoteIp":"192.0.2.1","protocol":"HTTP/1.1"},"timestamp":"2015-05-17T08:05:03.1Z"})",
+       when + "host=x.org scheme=https " + what + "status=200"},
+  };
+}
+
 std::vector<LogRow> log_rows() {
   const std::string start = "192.0.2.1 - - [17/May/2015:10:05:03 +0200] ";
   const std::string common = start + R"("GET /a?b=1 HTTP/1.1" 200 5)";
   const std::string when = "time=08:05:03Z client=192.0.2.1 method=GET ";
   const std::string what = "target=/a?b=1 path=/a query=b=1 version=HTTP/1.1 ";
-  return {
+  std::vector<LogRow> rows = {
       {"common", "", common, when + what + "status=200"},
       {"combined, where - is nothing", "", common + R"( "-" "curl")",
        when + what + "agent=curl referrer= status=200"},
@@ -87,52 +138,6 @@ std::vector<LogRow> log_rows() {
       {"two bare addresses", "", "198.51.100.1 " + common, "malformed"},
       {"a client and its proxy", "", replace_all(common, ".1 -", ".1, 10.0.0.9 -"),
        when + what + "status=200"},
-      {"HAProxy, with captured headers and IPv6", "",
-       R"(2001:db8::1:4000 [17/May/2015:08:05:03.127] in~ be/s1 0/0/0/3/3 200 7 - - --NN 1/1/0/0/0 )"
-       R"(0/0 {x.org|a b} "GET /#22?b=1 HTTP/1.1" 0/0000000000000000/0/0/0 x.org/TLSv1.3/AES)",
-       R"(time=08:05:03Z client=2001:db8::1 method=GET target=/"?b=1 path=/" query=b=1 )"
-       "version=HTTP/1.1 status=200"},
-      {"HAProxy's failed handshake", "",
-       "192.0.2.1:4000 [17/May/2015:08:05:03.127] in/1: SSL handshake failure", "other"},
-      {"HAProxy's bad request", "",
-       R"(192.0.2.1:4000 [17/May/2015:08:05:03.127] in in/<NOSRV> -1/-1/-1/-1/0 -1 0 - - CR-- )"
-       R"(1/1/0/0/0 0/0 "<BADREQ>")",
-       "other"},
-      {"Envoy", "",
-       R"([2015-05-17T08:05:03.310Z] "GET /a?b=1 HTTP/1.1" 200 - 0 5 2 1 "192.0.2.1,10.0.0.9" )"
-       R"("curl" "id" "x.org:80" "tcp://10.0.2.1:80")",
-       when + "host=x.org " + what + "agent=curl xff=192.0.2.1,10.0.0.9 status=200"},
-      {"Istio", "",
-       R"([2015-05-17T08:05:03.310Z] "GET /a?b=1 HTTP/1.1" 200 - via_upstream - "-" 0 5 2 1 "-" )"
-       R"("curl" "id" "x.org" "10.0.2.1:80" outbound|80||x 10.0.0.2:1 10.0.0.3:80 192.0.2.1:4 - -)",
-       when + "host=x.org " + what + "agent=curl xff= status=200"},
-      {"an Application Load Balancer", "",
-       R"(h2 2015-05-17T08:05:03.1Z app/lb/1 192.0.2.1:4000 - -1 -1 -1 404 - 2 1 )"
-       R"("GET https://x.org:443/a?b=1 HTTP/1.1" "curl" AES TLSv1.2 - "Root=1")",
-       when + "host=x.org scheme=https " + what + "agent=curl status=404 tls=TLSv1.2 cipher=AES"},
-      {"a Classic Load Balancer", "",
-       R"(2015-05-17T08:05:03.1Z lb 192.0.2.1:4000 10.0.0.1:80 0.1 0.1 0.1 200 200 0 5 )"
-       R"("GET http://x.org:80/a?b=1 HTTP/1.1" "curl" - -)",
-       when + "host=x.org scheme=http " + what + "agent=curl status=200 tls= cipher="},
-      {"CloudFront",
-       "#Fields: date time x-edge-location c-ip cs-method cs(Host) cs-uri-stem cs(User-Agent) "
-       "x-host-header",
-       "2015-05-17\t08:05:03\tAMS1\t192.0.2.1\tGET\td.example\t/a%2520%2F\tb%20c\tx.org",
-       when + "host=x.org path=/a%20%2F agent=b c"},
-      {"IIS", "#Fields: date time c-ip cs-method cs-uri-stem cs-uri-query cs(User-Agent) sc-status",
-       "2015-05-17 08:05:03 192.0.2.1 GET /a b=1+2 Bot/1+(a;++http://x.org) 200",
-       when + "target=/a?b=1+2 path=/a query=b=1+2 agent=Bot/1 (a; +http://x.org) status=200"},
-      {"W3C with quotes", "#Fields: date time c-ip cs-method cs(User-Agent) sc-status",
-       R"(2015-05-17 08:05:03 192.0.2.1 GET "a b" 200)", when + "agent=a b status=200"},
-      {"a date without a time", "#Fields: date c-ip", "2015-05-17 192.0.2.1", "malformed"},
-      {"Traefik", "",
-       R"({"ClientAddr":"192.0.2.1:4","RequestMethod":"GET","RequestPath":"/a?b=1","time":"soon",)"
-       R"("RequestProtocol":"HTTP/1.1","StartUTC":"2015-05-17T08:05:03Z","request_User-Agent":"c"})",
-       when + what + "agent=c"},
-      {"Google's load balancer", "",
-       R"({"httpRequest":{"requestMethod":"GET","requestUrl":"https://x.org/a?b=1","status":200,)"
-       R"("remoteIp":"192.0.2.1","protocol":"HTTP/1.1"},"timestamp":"2015-05-17T08:05:03.1Z"})",
-       when + "host=x.org scheme=https " + what + "status=200"},
       {"a shipper's wrapping, with a path of its own", "",
        R"({"path":"/var/log/a","message":")" + replace_all(common, "\"", "\\\"") + "\"}",
        when + what + "status=200"},
@@ -140,6 +145,8 @@ std::vector<LogRow> log_rows() {
        "path=/ connection=7 count=3"},
       {"cut JSON", "", R"({"uri":"/a","status":2)", "malformed"},
   };
+  for (const LogRow& row : proxies_rows(when, what)) rows.push_back(row);
+  return rows;
 }
 
 }  // namespace
