@@ -138,7 +138,7 @@ constexpr int kLastYear = 2261;
 
 std::optional<Timestamp> on_date(int year, int month, int day, Duration time) {
   const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
-  if (!date.ok() || year < 1970) return std::nullopt;
+  if (!date.ok() || year < 1970 || year > kLastYear) return std::nullopt;
   return std::chrono::sys_days(date) + time;
 }
 
