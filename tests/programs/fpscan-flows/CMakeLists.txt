@@ -1,0 +1,1 @@
+edgeutils_test_program(fpscan-flows SOURCES flows.cpp USES traffic cli)
