@@ -35,10 +35,10 @@ Who has failed to log in more than five times in ten minutes:
 cmsketch rate --regex 'Failed password .* from (\\S+) port \\d+ ssh2$' --time 1 --window 10m --over 5 auth.log
 ```
 
-No FILE, or *-*, reads standard input. Input may be gzip or zstd. A file of 4 MiB or
-more is split into keys on up to six cores, at half a MiB of memory each, with the
-same result as on one; *taskset*(1) limits that. CSV, files with headers and
-*--log-fields* take one core.
+No FILE, or *-*, reads standard input. Input may be gzip or zstd. A log of 4 MiB or
+more is split into keys on up to six cores, at about half a MiB of memory each, with
+the same result as on one; *taskset*(1) limits that. Pipes, lines of under 64 bytes,
+CSV, files with headers and *--log-fields* take one core.
 
 # KEYS
 

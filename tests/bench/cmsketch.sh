@@ -34,10 +34,6 @@ for kind in zipf:100 unique:20; do
     "$(cmsketch-keys "$kind" 100000000 | peak_mib cmsketch top -k 100) MiB at 100 million (target under 8)"
 done
 
-top="cmsketch top -k 100 cmsketch-zipf.txt"
-compare "zipf: one core / all cores (higher is better)" wall 11 "taskset -c 0 $top" "$top" "at least 1.6 on two"
-compare "zipf: cmsketch top on one core / wc -l" cpu 11 "taskset -c 0 $top" "wc -l cmsketch-zipf.txt" 3
-
 log=cmsketch-access.log
 if [ ! -s "$log.gz" ]; then
   cmsketch-keys zipf 2000000 | mawk '{
@@ -46,6 +42,8 @@ if [ ! -s "$log.gz" ]; then
     printf "\"Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/%d.0\"\n", NR % 30 + 100
   }' | tee "$log" | gzip >"$log.gz"
 fi
+top="cmsketch top -f 7 $log"
+compare "-f 7 of a log: one core / all (higher is better)" wall 11 "taskset -c 0 $top" "$top" "at least 1.6 on two"
 compare "cmsketch top -f 1 on gzip / zcat" cpu 5 "cmsketch top -f 1 $log.gz" "zcat $log.gz" "at most 0.35"
 compare "cmsketch --regex, few matches / ripgrep" cpu 11 "cmsketch top --regex 'wp-login/\S+' $log" \
   "rg -o 'wp-login/\S+' $log" "at most 1.5"

@@ -140,8 +140,8 @@ sorted_top() {
   [ "$(cmsketch query "$sketch" 1 2 3 4 5 6 7 8 | cut -f 1 | xargs)" = "5 5 5 5 5 5 6 4" ]
 }
 
-@test "a large file gives the same rows and warnings on all cores as from a pipe" {
-  cmsketch-keys zipf 400000 | awk '{ print (NR % 99991 ? $0 " /" NR % 7 " " NR : "") ($0 ~ /77$/ ? "\r" : "") }' >keys
+@test "a large log gives the same rows and warnings on all cores as from a pipe" {
+  cmsketch-keys zipf 80000 | awk -v more="$(printf %064d 0)" '{ print (NR % 19991 ? $0 " /" NR % 7 " " NR " " more : "") ($0 ~ /77$/ ? "\r" : "") }' >keys
   printf 'short\nlast /1 9' >>keys
   for options in 'top -f 1 --bounds -k 50' 'top -f 2' 'top -f 1,2 --prefix 16 --weight 3' 'top --regex 77\s/(.)' \
     'rate -f 1 --time 3 --window 100s --over 18' 'build -f 1'; do
@@ -155,5 +155,5 @@ sorted_top() {
   done
   head -c 70M /dev/zero >>keys
   run -2 cmsketch top keys
-  contains "$output" "keys:400002: error: the line is longer than the limit"
+  contains "$output" "keys:80002: error: the line is longer than the limit"
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
@@ -14,7 +15,6 @@ namespace edgeutils::cmsketch {
 namespace {
 
 constexpr std::uint64_t kBatchesPerProgress = 1024;
-constexpr std::uint64_t kLeastParallelSize = 4U << 20U;
 
 struct FaultText {
   std::string_view what;
@@ -60,6 +60,18 @@ std::size_t usable_cores() {
   return cores;
 }
 
+// With short lines, such as bare addresses, counting is most of the work, and handing the keys to
+// the core that counts them costs nearly as much as a second core saves.
+bool gains_from_more_cores(const Input& input, std::span<const std::string_view> first_lines,
+                           const KeyOptions& options) {
+  constexpr std::uint64_t kLeastFileSize = 4U << 20U;
+  constexpr std::ptrdiff_t kLeastLineSize = 64;
+  return input.file_size() >= kLeastFileSize && options.has_independent_lines() &&
+         first_lines.back().end() - first_lines.front().begin() >=
+             kLeastLineSize * std::ssize(first_lines) &&
+         usable_cores() > 1;
+}
+
 // Negative if it is not known.
 double share_read(const Input& input, std::uint64_t position) {
   const std::optional<std::uint64_t> size = input.file_size();
@@ -89,12 +101,9 @@ std::optional<Batch> KeyReader::next(Duration timeout) {
     if (opened_ == paths_.size()) return std::nullopt;
     lines_.emplace(input_.emplace(paths_[opened_++]), LineReader::LoneCr::refused);
     extractor_.begin_file(input_->name());
-    may_use_all_cores_ = input_->file_size() >= kLeastParallelSize && usable_cores() > 1 &&
-                         options_.has_independent_lines();
   }
-  // The first batch shows what kind of file it is, and how long its lines are.
-  if (lines_->line_number() > 0 && !parallel_ && may_use_all_cores_) {
-    parallel_.emplace(*input_, *lines_, options_, usable_cores(), usual_line_size_);
+  if (std::exchange(wants_more_cores_, false)) {
+    parallel_.emplace(*input_, *lines_, options_, usable_cores());
   }
   if (parallel_) return next_in_parallel();
   if (!from_disk() && !lines_->wait(timeout)) return Batch{};
@@ -104,12 +113,13 @@ std::optional<Batch> KeyReader::next(Duration timeout) {
     return Batch{};
   }
   if (lines_->line_number() == size) refuse_sketch(batch_[0], input_->name());
-  usual_line_size_ = (batch_[size - 1].end() - batch_[0].begin()) / size;
   if (++batches_ % kBatchesPerProgress == 0) {
     progress_.update(keys_, share_read(*input_, input_->file_position()));
   }
   const Batch batch = extractor_.extract(std::span(batch_).first(size));
   keys_ += batch.keys.size();
+  wants_more_cores_ = lines_->line_number() == size &&
+                      gains_from_more_cores(*input_, std::span(batch_).first(size), options_);
   return batch;
 }
 

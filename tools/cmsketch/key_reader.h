@@ -43,8 +43,7 @@ class KeyReader {
   std::optional<LineReader> lines_;
   Extractor extractor_;
   std::optional<ParallelExtractor> parallel_;  // For the rest of a large file.
-  bool may_use_all_cores_ = false;
-  std::size_t usual_line_size_ = 0;
+  bool wants_more_cores_ = false;
   Progress progress_{"counting", "lines"};
   std::array<std::string_view, Batch::kMaxSize> batch_;
   std::array<bool, kFaultCount> warned_{};

@@ -13,9 +13,7 @@ namespace {
 using Block = ParallelExtractor::Block;
 
 // Larger blocks take more memory, and smaller ones more waiting for each other.
-constexpr std::size_t kLinesPerBlock = 2500;
-constexpr std::size_t kSmallestBlock = 16U << 10U;
-constexpr std::size_t kLargestBlock = 128U << 10U;
+constexpr std::size_t kBlockSize = 128U << 10U;
 
 [[gnu::flatten]] void append_hashes(std::span<const std::string_view> keys, std::uint64_t* hashes) {
   for (const std::string_view key : keys) *hashes++ = hash_key(key);
@@ -51,11 +49,8 @@ void extract_block(std::string_view text, Extractor& extractor, Block& block) {
 }  // namespace
 
 ParallelExtractor::ParallelExtractor(const Input& input, LineReader& lines,
-                                     const KeyOptions& options, std::size_t cores,
-                                     std::size_t usual_line_size)
-    : input_(input),
-      lines_(lines),
-      block_size_(std::clamp(kLinesPerBlock * usual_line_size, kSmallestBlock, kLargestBlock)) {
+                                     const KeyOptions& options, std::size_t cores)
+    : input_(input), lines_(lines) {
   while (workers_.size() < std::min(cores, kMaxThreads)) workers_.emplace_back(options);
   try {
     for (std::size_t i = 1; i < workers_.size(); ++i) {
@@ -70,7 +65,26 @@ ParallelExtractor::ParallelExtractor(const Input& input, LineReader& lines,
 ParallelExtractor::~ParallelExtractor() {
   const std::lock_guard lock(mutex_);
   has_ended_ = true;
+  announce_change();
+}
+
+void ParallelExtractor::announce_change() {
+  ++changes_;
   changed_.notify_all();
+}
+
+// Most waits are for less than a block takes, which is less than it takes to sleep and be woken.
+void ParallelExtractor::await_change(std::unique_lock<std::mutex>& lock) {
+  constexpr Duration kLongestSpin = std::chrono::microseconds(50);
+  const std::uint64_t seen = changes_;
+  lock.unlock();
+  const Duration deadline = monotonic_clock() + kLongestSpin;
+  while (changes_ == seen || !lock.try_lock()) {
+    if (monotonic_clock() < deadline) continue;
+    lock.lock();
+    changed_.wait(lock, [&] { return changes_ != seen; });
+    return;
+  }
 }
 
 bool ParallelExtractor::try_to_prepare_block(Worker& worker, std::unique_lock<std::mutex>& lock) {
@@ -90,31 +104,31 @@ bool ParallelExtractor::try_to_prepare_block(Worker& worker, std::unique_lock<st
   std::string_view text;
   is_reading_ = true;
   unlocked([&] {
-    text = lines_.take_block(block.text, block_size_);
+    text = lines_.take_block(block.text, kBlockSize);
     block.file_position = input_.file_position();
   });
   is_reading_ = false;
   has_ended_ = has_ended_ || text.empty();
-  changed_.notify_all();
+  announce_change();
   unlocked([&] { extract_block(text, worker.extractor, block); });
   block.state = Block::State::ready;
-  changed_.notify_all();
+  announce_change();
   return true;
 }
 
 void ParallelExtractor::help(Worker& worker) {
   std::unique_lock lock(mutex_);
   while (!has_ended_) {
-    if (!try_to_prepare_block(worker, lock)) changed_.wait(lock);
+    if (!try_to_prepare_block(worker, lock)) await_change(lock);
   }
 }
 
 const Block* ParallelExtractor::next(Extractor& account) {
   std::unique_lock lock(mutex_);
   if (given_ != nullptr) given_->state = Block::State::free;
-  changed_.notify_all();
+  announce_change();
   while (queue_.empty() || queue_.front()->state != Block::State::ready) {
-    if (!try_to_prepare_block(workers_.front(), lock)) changed_.wait(lock);
+    if (!try_to_prepare_block(workers_.front(), lock)) await_change(lock);
   }
   const Block& block = *(given_ = queue_.front());
   queue_.pop_front();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -39,7 +40,7 @@ class ParallelExtractor {
 
   // The options must have independent lines. Nobody else may use `lines` while this lives.
   ParallelExtractor(const Input& input, LineReader& lines, const KeyOptions& options,
-                    std::size_t cores, std::size_t usual_line_size);
+                    std::size_t cores);
   ParallelExtractor(const ParallelExtractor&) = delete;
   ParallelExtractor& operator=(const ParallelExtractor&) = delete;
   ~ParallelExtractor();
@@ -58,15 +59,17 @@ class ParallelExtractor {
 
   bool try_to_prepare_block(Worker& worker, std::unique_lock<std::mutex>& lock);
   void help(Worker& worker);
+  void announce_change();
+  void await_change(std::unique_lock<std::mutex>& lock);
 
   const Input& input_;
   LineReader& lines_;
-  std::size_t block_size_;
   std::deque<Worker> workers_;  // The first is the caller's.
 
   std::mutex mutex_;  // Guards all below, and each block's state.
   std::condition_variable changed_;
-  std::deque<Block*> queue_;  // In the order of the file.
+  std::atomic<std::uint64_t> changes_ = 0;  // Also read without the lock.
+  std::deque<Block*> queue_;                // In the order of the file.
   Block* given_ = nullptr;
   bool is_reading_ = false;
   bool has_ended_ = false;
