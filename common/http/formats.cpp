@@ -26,10 +26,14 @@ constexpr auto kKnownFormats = std::to_array<KnownFormat>({
      Escapes::hash},
     {R"($remote_addr:$remote_port [$time_local] $word/$word: $word)", Escapes::none,
      Lines::notices},
-    // Envoy, with Istio's additions and without.
+    // Envoy: with Istio's additions, with its older ones, and without.
     {R"([$time_iso8601] "$request" $status $word $word $word "$skip" $word $body_bytes_sent $word $word )"
      R"("$http_x_forwarded_for" "$http_user_agent" "$skip" "$host" "$skip" $word $word $word )"
      R"($remote_addr)",
+     Escapes::none},
+    {R"([$time_iso8601] "$request" $status $word "$skip" "$skip" $word $body_bytes_sent $word )"
+     R"($word "$http_x_forwarded_for" "$http_user_agent" "$skip" "$host" "$skip" $word $word )"
+     R"($word $remote_addr)",
      Escapes::none},
     {R"([$time_iso8601] "$request" $status $word $word $body_bytes_sent $word $word )"
      R"("$http_x_forwarded_for" "$http_user_agent" "$skip" "$host")",

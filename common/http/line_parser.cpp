@@ -34,7 +34,7 @@ std::optional<LineKind> LineParser::parse(std::string_view line) {
 }
 
 LineKind LineParser::search(std::span<const std::string_view> layers) {
-  if (current_ && current_->layer < layers.size()) {
+  if (current_ && current_->layers == layers.size()) {
     const LineKind kind = read(layers[current_->layer], *current_, Strictness::recognise);
     if (kind == LineKind::request) return kind;
   }
@@ -46,7 +46,7 @@ LineKind LineParser::search(std::span<const std::string_view> layers) {
     LineKind kind = LineKind::malformed;
     for (std::size_t format = is_json ? formats_.size() : 0;
          format < end && kind == LineKind::malformed; ++format) {
-      kind = read(layers[layer], {layer, format}, Strictness::recognise);
+      kind = read(layers[layer], {layer, layers.size(), format}, Strictness::recognise);
     }
     if (kind == LineKind::request) return kind;
     if (!innermost || (kind == LineKind::other && !is_json)) innermost = kind;
@@ -54,7 +54,7 @@ LineKind LineParser::search(std::span<const std::string_view> layers) {
   if (!given_ || innermost == LineKind::other) return innermost.value_or(LineKind::malformed);
   // The user vouches for the format, so its client may be a name and its time may be missing.
   const std::size_t layer = std::min(current_.value_or(Reading()).layer, layers.size() - 1);
-  return read(layers[layer], {layer, 0}, Strictness::take_as_given);
+  return read(layers[layer], {layer, layers.size(), 0}, Strictness::take_as_given);
 }
 
 LineKind LineParser::read(std::string_view text, Reading reading, Strictness strictness) {

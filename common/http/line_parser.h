@@ -34,6 +34,7 @@ class LineParser {
   // How the last request was read, which is tried first on the next line.
   struct Reading {
     std::size_t layer = 0;
+    std::size_t layers = 1;  // That its line had.
     std::size_t format = 0;  // formats_.size() stands for JSON.
   };
   enum class Strictness : std::uint8_t { recognise, take_as_given };

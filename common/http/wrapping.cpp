@@ -36,6 +36,12 @@ class PrefixScanner {
            rest_.substr(found->length).starts_with(' ') && skip(found->length + 1);
   }
 
+  // A time zone's name, such as CET, and the blank after it.
+  void skip_zone() {
+    const std::size_t end = rest_.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    if (end >= 3 && end <= 5 && rest_[end] == ' ') skip(end + 1);
+  }
+
   // From `open` to the first `close` that is not escaped.
   bool enclosed(std::string_view open, char close) {
     if (!rest_.starts_with(open)) return false;
@@ -75,16 +81,16 @@ std::optional<Inner> in_rfc5424(PrefixScanner line) {
 }
 
 // Kubernetes:             2025-01-01T10:00:00Z stdout F LINE
-// syslog and the journal: <134>Jan  1 10:00:00 web1 nginx[812]: LINE, with or without the host
+// syslog and the journal: Jan  1 10:00:00 web1 nginx[812]: LINE, with or without the host
 // docker logs -t:         2025-01-01T10:00:00Z LINE
 std::optional<Inner> after_time(PrefixScanner line) {
-  line.enclosed("<", '>');
   if (!line.time()) return std::nullopt;
   if (line.literal("stdout ") || line.literal("stderr ")) {
     const bool partial = line.word() == "P";
     return Inner{line.rest(), partial};
   }
   const Inner untagged{line.rest()};
+  line.skip_zone();
   for (int words = 0; words < 2; ++words) {
     const std::string_view word = line.word();
     if (word.find('"') != std::string_view::npos) break;
@@ -94,6 +100,12 @@ std::optional<Inner> after_time(PrefixScanner line) {
     }
   }
   return untagged;
+}
+
+// syslog's priority, or a tag without a time: <134>LINE, haproxy[812]: LINE
+std::optional<Inner> after_tag(PrefixScanner line) {
+  if (!line.enclosed("<", '>') && !line.word().ends_with("]:")) return std::nullopt;
+  return Inner{line.rest()};
 }
 
 // Compose: web-1  | LINE
@@ -113,7 +125,7 @@ std::optional<Inner> after_pod(PrefixScanner line) {
   return Inner{line.rest()};
 }
 
-constexpr std::array kPrefixes = {in_rfc5424, after_time, after_service, after_pod};
+constexpr std::array kPrefixes = {in_rfc5424, after_tag, after_time, after_service, after_pod};
 
 // Docker's and Fluent Bit's "log", the journal's "MESSAGE", Google's "textPayload", and "message".
 std::optional<Inner> in_json(std::string_view line, std::string& storage) {

@@ -54,6 +54,10 @@ std::vector<LogRow> proxies_rows(const std::string& when, const std::string& wha
        R"([2015-05-17T08:05:03.310Z] "GET /a?b=1 HTTP/1.1" 200 - via_upstream - "-" 0 5 2 1 "-" )"
        R"("curl" "id" "x.org" "10.0.2.1:80" outbound|80||x 10.0.0.2:1 10.0.0.3:80 192.0.2.1:4 - -)",
        when + "host=x.org " + what + "agent=curl xff= status=200"},
+      {"an older Istio", "",
+       R"([2015-05-17T08:05:03.310Z] "GET /a?b=1 HTTP/1.1" 200 - "-" "-" 0 5 2 1 "-" "curl" "id" )"
+       R"("x.org" "10.0.2.1:80" outbound|80||x 10.0.0.2:1 10.0.0.3:80 192.0.2.1:4 - -)",
+       when + "host=x.org " + what + "agent=curl xff= status=200"},
       {"an Application Load Balancer", "",
        R"(h2 2015-05-17T08:05:03.1Z app/lb/1 192.0.2.1:4000 - -1 -1 -1 404 - 2 1 )"
        R"("GET https://x.org:443/a?b=1 HTTP/1.1" "curl" AES TLSv1.2 - "Root=1")",
@@ -174,6 +178,9 @@ TEST_CASE("a line reads the same inside every wrapping") {
              "Sun 2015-05-17 10:05:03 UTC web1 nginx[812]: ",
              R"(<134>1 2015-05-17T10:05:03Z web1 nginx 812 - [a b="\]"][c] )",
              "2015-05-17T10:05:03.123456789Z stdout F ",
+             "Sun 2015-05-17 10:05:03 CEST web1 nginx[812]: ",
+             "<134>",
+             "haproxy[812]: ",
              "web-1  | ",
              "\x1b[36mweb_1  |\x1b[0m 2015-05-17T10:05:03.1Z ",
              "[pod/web-1/nginx] ",
