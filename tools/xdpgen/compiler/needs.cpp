@@ -92,7 +92,8 @@ Needs field_needs(const rules::Condition& test) {
 }
 
 // The keys that give one of `values` under `mask`; nothing if they are too scattered to list.
-std::optional<std::vector<KeyRange>> before_mask(std::vector<KeyRange> values, std::uint16_t mask) {
+std::optional<std::vector<KeyRange>> before_mask(const std::vector<KeyRange>& values,
+                                                 std::uint16_t mask) {
   const auto low_bits = static_cast<std::uint16_t>((1U << std::countr_zero(mask)) - 1);
   const auto scattered = static_cast<std::uint16_t>(~(mask | low_bits));
   if (mask == 0 || values.size() << std::popcount(scattered) > kMostRangesIndexed)
@@ -131,7 +132,7 @@ Needs needs_of(const PacketBytes& bytes, std::span<const expr::Range<std::uint32
     key.size = std::min(size, 2);
     // A key of one byte has no high bits for a mask to hide.
     const auto mask = static_cast<std::uint16_t>((bytes.mask | ~all_bits) >> shift);
-    if (auto keys = before_mask(std::move(halves), mask)) needs[key] = std::move(*keys);
+    if (auto keys = before_mask(halves, mask)) needs[key] = std::move(*keys);
   }
   return needs;
 }
