@@ -150,10 +150,10 @@ A rate limit becomes a *limit_req* in the *http* block, which answers with
 rule keeps its counts over a reload. nginx ignores it in a server or location that
 has a *limit_req* of its own.
 
-Each test that is joined to others by *and* needs a variable in nginx, while tests of
-one field that are joined by *or*, or in rules next to one another, share one. With
-some hundreds of variables nginx warns of its *variables_hash*, and the rules still
-work; *xdpgen* then prints the settings that silence it.
+Tests of one field share a variable in nginx if *or* joins them, or if rules next to
+one another differ only in them; other tests need one each. From about 150 variables
+nginx warns of its *variables_hash*, and the rules still work. *xdpgen* then prints
+the settings that silence it.
 
 ## Paths
 

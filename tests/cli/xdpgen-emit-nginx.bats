@@ -153,8 +153,11 @@ END
 
 @test "tests of one field share a variable, so that nginx has no warning for a thousand" {
   jq -cn '{rules: [range(500) | {action: "block", expression: "lower(http.user_agent) contains \"bot\(.)\""},
-    {action: "block", expression: "ip.src == 10.0.\(. % 250).\(. / 250 | floor)"}]}' >rules.json
+    {action: "block", expression: "ip.src == 10.0.\(. % 250).\(. / 250 | floor)"}]}
+    | .rules += [range(500) | {action: "block", expression: "http.request.uri.query == \"q\" and http.request.uri.path == \"/\(.)\""}]' >rules.json
   start_nginx
+  get '/0?q' '/499?q' '/500?q' /499
+  [ "$(statuses)" = "403 403 200 200" ]
   sed -i 's/error[.]log error/stderr warn/; s/user [^;]*;//' nginx.conf
   run -0 nginx -q -t -p "$PWD" -e stderr -c nginx.conf
   [ "$output" = "" ]

@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/io/diagnostics.h"
+#include "common/rules/targets.h"
 #include "tools/xdpgen/emit/backends.h"
 #include "tools/xdpgen/emit/family.h"
 #include "tools/xdpgen/emit/terms.h"
@@ -127,7 +128,9 @@ class FlowspecRoutes {
 
   [[nodiscard]] std::string numbers(Condition test) const {
     if (test.mask != Condition::kNoMask) {
-      throw Inexpressible(fmt::format("mask {}", rules::field_of(test.field).name));
+      const bool known = can_express(rules::Target::flowspec, test.field, version_);
+      throw Inexpressible(
+          fmt::format("{} {}", known ? "mask" : "match on", rules::field_of(test.field).name));
     }
     for (auto& range : test.ranges)
       range = {std::min(range.first, 65535U), std::min(range.last, 65535U)};

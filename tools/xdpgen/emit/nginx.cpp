@@ -254,7 +254,7 @@ class NginxConfiguration {
 
   // The file cannot set the sizes itself: nginx refuses a directive that the user has given too.
   void warn_of_many_variables() const {
-    constexpr std::size_t kFitByDefault = 200;
+    constexpr std::size_t kFitByDefault = 120;
     const std::size_t count = variables_.count() + zones_.size();
     if (count <= kFitByDefault) return;
     warn({},

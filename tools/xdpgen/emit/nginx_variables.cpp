@@ -30,6 +30,38 @@ void move_to_end(std::vector<Item>& to, std::vector<Item>& from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
 }
 
+bool is_test(const NginxFormula& formula) {
+  return formula.kind == FormulaKind::text || formula.kind == FormulaKind::client;
+}
+
+// Makes `test` hold also where `other`, a test of the same thing, does.
+void widen(NginxFormula& test, NginxFormula& other) {
+  move_to_end(test.patterns, other.patterns);
+  move_to_end(test.addresses, other.addresses);
+  test.matches_empty = test.matches_empty || other.matches_empty;
+}
+
+// Turns "a and b" into "a and (b or c)" if `next` is "a and c", where b and c test the same thing.
+// all() writes "a and b" as "not (not a or not b)".
+bool absorb(NginxFormula& conjunction, NginxFormula& next) {
+  if (conjunction.kind != FormulaKind::negation || next.kind != FormulaKind::negation) return false;
+  NginxFormula& ours = conjunction.parts.front();
+  NginxFormula& theirs = next.parts.front();
+  if (ours.kind != FormulaKind::any_of || theirs.kind != FormulaKind::any_of) return false;
+  const auto [a, b] =
+      std::mismatch(ours.parts.begin(), ours.parts.end(), theirs.parts.begin(), theirs.parts.end());
+  if (a == ours.parts.end() || b == theirs.parts.end() ||
+      !std::equal(a + 1, ours.parts.end(), b + 1, theirs.parts.end()) ||
+      a->kind != FormulaKind::negation || b->kind != FormulaKind::negation) {
+    return false;
+  }
+  NginxFormula& test = a->parts.front();
+  NginxFormula& other = b->parts.front();
+  if (!is_test(test) || !is_test(other) || test.source != other.source) return false;
+  widen(test, other);
+  return true;
+}
+
 }  // namespace
 
 NginxFormula NginxFormula::any(std::vector<NginxFormula> parts) {
@@ -44,17 +76,14 @@ NginxFormula NginxFormula::any(std::vector<NginxFormula> parts) {
   NginxFormula joined;
   std::map<std::string, std::size_t> tests;  // By source, which is empty for the client.
   for (NginxFormula& part : flat) {
-    const bool joins = part.kind == Kind::text || part.kind == Kind::client;
-    const std::size_t at = joins ? tests.try_emplace(part.source, joined.parts.size()).first->second
-                                 : joined.parts.size();
-    if (at == joined.parts.size()) {
+    if (!joined.parts.empty() && absorb(joined.parts.back(), part)) continue;
+    const std::size_t end = joined.parts.size();
+    const std::size_t at = is_test(part) ? tests.try_emplace(part.source, end).first->second : end;
+    if (at == end) {
       joined.parts.push_back(std::move(part));
-      continue;
+    } else {
+      widen(joined.parts[at], part);
     }
-    NginxFormula& test = joined.parts[at];
-    move_to_end(test.patterns, part.patterns);
-    move_to_end(test.addresses, part.addresses);
-    test.matches_empty = test.matches_empty || part.matches_empty;
   }
   return joined.parts.size() == 1 ? std::move(joined.parts.front()) : std::move(joined);
 }

@@ -27,6 +27,7 @@ struct NginxFormula {
   static NginxFormula any(std::vector<NginxFormula> parts);
   static NginxFormula all(std::vector<NginxFormula> parts);
   static NginxFormula negation(NginxFormula part);
+  bool operator==(const NginxFormula&) const = default;
   [[nodiscard]] bool is_false() const { return kind == Kind::any_of && parts.empty(); }
 
   Kind kind = Kind::any_of;
