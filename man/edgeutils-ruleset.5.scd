@@ -15,8 +15,9 @@ TOML or YAML. *edgeutils*(7) says how documents travel through pipes.
 {"name": "edge", "rules": [
   {"id": "office", "action": "skip", "expression": "ip.src in {192.0.2.0/24}"},
   {"id": "ntp", "action": "block", "expression": "udp.srcport == 123"},
+  {"id": "web", "action": "challenge", "expression": "tcp.dstport == 443"},
   {"id": "syn", "action": "block", "expression": "tcp.flags == 0x02",
-   "ratelimit": {"characteristics": ["ip.dst"], "period": 1,
+   "ratelimit": {"characteristics": ["ip.src"], "period": 1,
                  "requests_per_period": 1000}}]}
 ```
 
