@@ -40,7 +40,8 @@ request is an error.
 *HAProxy*
 	*option httplog* and *option httpslog*. Captured headers have no names in
 	the log, so to use them give *--log-format*, with the headers in their
-	place: *... {$http_host|$http_user_agent} "$request"*.
+	place: *... {$http_host|$http_user_agent} "$request"*. Escapes such as *#22*
+	then stay as they are.
 
 *Envoy*
 	The default text format, Istio's, and the JSON of Envoy Gateway, Istio and

@@ -72,14 +72,15 @@ Record forward_record(const FlowValues& values) {
   record.destination =
       address_in(values.bytes(is_v6 ? Element::destination_v6 : Element::destination_v4), is_v6);
   record.protocol = value_of<std::uint8_t>(values, Element::protocol);
-  if (record.protocol == packet::kProtocolTcp || record.protocol == packet::kProtocolUdp) {
+  const std::uint8_t protocol = record.protocol.value_or(0);
+  if (protocol == packet::kProtocolTcp || protocol == packet::kProtocolUdp) {
     record.source_port = value_of<std::uint16_t>(values, Element::source_port);
     record.destination_port = value_of<std::uint16_t>(values, Element::destination_port);
   }
-  if (record.protocol == packet::kProtocolTcp) {
+  if (protocol == packet::kProtocolTcp) {
     record.tcp_flags = value_of<std::uint8_t>(values, Element::tcp_flags);
   }
-  if (record.protocol == (is_v6 ? packet::kProtocolIcmpv6 : packet::kProtocolIcmp)) {
+  if (protocol == (is_v6 ? packet::kProtocolIcmpv6 : packet::kProtocolIcmp)) {
     read_icmp(values, record);
   }
   const std::uint64_t ttl = values[Element::least_ttl];
