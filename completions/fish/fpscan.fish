@@ -13,6 +13,7 @@ complete -c fpscan -l decap -d 'Look inside GRE, ERSPAN, VXLAN and IP in IP, as 
 complete -c fpscan -l min-pps -r -f -d 'A flood has at least this many packets a second, or --min-bps (with --watch and neither given, 1k); in a log, this many requests'
 complete -c fpscan -l min-bps -r -f -d 'A flood has at least this many bits a second, or --min-pps (with --watch and neither given, 10M)'
 complete -c fpscan -l watch -s w -d 'Follow the input, and print the whole ruleset whenever it changes'
+complete -c fpscan -l state -r -F -d 'Keep what is learnt of ordinary traffic in this file, across restarts'
 complete -c fpscan -l hold -r -f -d 'Withdraw a rule after this much quiet (default 1m)'
 complete -c fpscan -l events -r -F -d 'Append a line of JSON when an attack starts, changes and ends'
 complete -c fpscan -l notify -r -f -d 'Run this with each such line on standard input'

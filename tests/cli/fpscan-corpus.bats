@@ -37,3 +37,18 @@ setup() {
   [ "$(names bacnet-multivector.pcapng)" = "BACnet reflection, DHDiscover reflection, FiveM reflection, ICMP flood" ]
   [ "$(names dns-fragmented.pcap)" = "DNS reflection in fragments" ]
 }
+
+@test "a busy name server and industrial polling raise no rule, in either direction" {
+  for capture in "$EDGEUTILS_CORPUS"/servers/*; do
+    fpscan --exit-code "$capture"
+    for end in dst src; do
+      tcpdump -r "$capture" -w - "$end port 53 or $end port 502" | fpscan --exit-code
+    done
+  done
+}
+
+@test "the floods in real logs are named by what they ask for" {
+  expressions() { fpscan "$EDGEUTILS_CORPUS/logs/$1" | jq -r '.rules[].expression'; }
+  [ "$(expressions wordpress.log)" = 'http.request.method == "POST" and http.request.uri.path == "/xmlrpc.php"' ]
+  [ "$(expressions cache-busting-burst.log)" = 'http.request.uri.query matches r"^[0-9]{10,12}$"' ]
+}

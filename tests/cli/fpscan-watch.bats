@@ -58,3 +58,57 @@ withdrawn() { [ "$(rule_counts <rules)" = "1 0" ]; }
   }
   (($(peak_kib 40) < $(peak_kib 10) + 2048))
 }
+
+# Players that a one-way capture cannot tell from a flood, unless it has known them for a while.
+make_regulars() {
+  fpscan-traffic --snap 96 udp-payload:100:0:70 >calm.pcap
+  fpscan-traffic --snap 96 --seed 2 udp-payload:3k:0:1 >peak.pcap
+}
+
+@test "--state lets a restarted watcher know its ordinary traffic" {
+  make_regulars
+  run -1 fpscan --watch --exit-code peak.pcap
+  fpscan --watch --state state calm.pcap
+  [ "$(stat -c %a state)" = 600 ]
+  run -0 fpscan --watch --exit-code --state state peak.pcap
+}
+
+@test "a state of format 1 is taken up" {
+  make_regulars
+  cp "$ROOT/tests/fixtures/fpscan/state-v1" state
+  run -0 fpscan --watch --exit-code --state state peak.pcap
+  lacks "$output" warning
+}
+
+@test "a damaged state is reported, ignored and replaced" {
+  make_regulars
+  head -c 9000 "$ROOT/tests/fixtures/fpscan/state-v1" >cut-short
+  sed '5s/unproven/user/' "$ROOT/tests/fixtures/fpscan/state-v1" >altered
+  : >empty
+  for state in cut-short altered empty; do
+    run -1 --separate-stderr fpscan --watch --exit-code --state "$state" peak.pcap
+    contains "$stderr" "$state: warning: this is damaged"
+  done
+  fpscan --watch --state altered calm.pcap
+  run -0 fpscan --watch --exit-code --state altered peak.pcap
+}
+
+@test "a state that cannot be kept is refused at the start" {
+  fpscan-requests site 300 60 >access.log
+  run -2 fpscan --watch --state missing/state access.log
+  run -2 fpscan --state state access.log
+  contains "$output" "add --watch"
+  cp "$ROOT/tests/fixtures/fpscan/state-v1" state
+  run -2 fpscan --watch --state state access.log
+  contains "$output" "another kind of input"
+  cmp state "$ROOT/tests/fixtures/fpscan/state-v1"
+}
+
+@test "--state keeps a site's ordinary requests too" {
+  fpscan-requests site 300 60 >calm.log
+  fpscan-requests path burst 4000 1 <calm.log >flood.log
+  fpscan --watch --state state calm.log
+  is_blocked() { fpscan --watch "$@" flood.log | jq -se 'last.rules | length == 1 and .[0].ratelimit == null'; }
+  run ! is_blocked
+  is_blocked --state state
+}

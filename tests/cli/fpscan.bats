@@ -12,7 +12,7 @@ expressions() { jq -r '.rules[].expression'; }
   run -0 --separate-stderr fpscan flood.pcap
   [ "$(expressions <<<"$output")" = "$UDP_RULE" ]
   [ "$(jq -c '.rules[0] | [.id, .action, .evidence]' <<<"$output")" = \
-    '["udp-flood-1d821969","block",{"packets":2000,"bytes":2508000,"packets_per_second":2001,"bits_per_second":20074037,"peak_packets_per_second":2001,"share":0.8,"sources":2000,"collateral":0,"clients_seen":0,"clients_hit":0,"estimated":false}]' ]
+    '["udp-flood-1d821969","block",{"packets":2000,"bytes":2508000,"packets_per_second":2001,"bits_per_second":20074037,"peak_packets_per_second":2001,"share":0.8,"sources":2000,"collateral":0,"clients_seen":16,"clients_hit":0,"estimated":false}]' ]
   contains "$stderr" "fpscan: 2,500 packets"
   run -1 fpscan --exit-code flood.pcap
 }
@@ -152,4 +152,39 @@ expressions() { jq -r '.rules[].expression'; }
   run -0 "${unprivileged[@]}" "$ROOT/examples/demo" flood.pcap
   contains "$output" "without the kernel"
   contains "$output" "2,000"
+}
+
+@test "--for makes only rules that the back end takes, and says what it leaves out" {
+  fpscan-traffic users:1k:0:1 syn:2k:0:1 udp-payload:2k:0:1 subdomains:2k:0:1 >mixed.pcap
+  for target in flowspec nft iptables pcap; do
+    fpscan --for "$target" mixed.pcap >"$target.json" 2>"$target.log"
+    jq -e '.rules | length > 0 and all(.action == "block")' "$target.json"
+    xdpgen emit "$target" "$target.json"
+  done
+  contains "$(<pcap.json)" "udp.payload[0:4] == de:ad:be:ef"
+  lacks "$(<flowspec.json)" "payload"
+  contains "$(<flowspec.log)" "no rule for UDP flood against 203.0.113.7"
+}
+
+@test "a flood like users is challenged, and with no user seen its harm is unknown" {
+  fpscan-traffic syn-lookalike:2k:0:1 >syn.pcap
+  [ "$(fpscan syn.pcap | jq -c '.rules[] | [.action, .evidence.clients_seen, .evidence.collateral]')" = '["challenge",0,0]' ]
+  contains "$(fpscan --format text syn.pcap)" unknown
+  contains "$(fpscan --format html syn.pcap)" unknown
+}
+
+@test "each of 60 victims gets a rule, and a multicast address a warning" {
+  for network in {20..79}; do
+    fpscan-traffic --seed "$network" --snap 64 --victim "$network.1.1.1" udp-1240:200:0:1
+  done >many.pcap
+  [ "$(fpscan many.pcap | expressions | sort -u | wc -l)" = 60 ]
+  fpscan-traffic --victim 239.1.1.1 udp-1240:500:0:1 >group.pcap
+  run -1 --separate-stderr fpscan --exit-code group.pcap
+  [ "$output" = "$NO_RULES" ]
+  contains "$stderr" "no rule for UDP flood: it goes to 239.1.1.1, a multicast"
+}
+
+@test "a vector's peak rate is given beside its mean" {
+  fpscan-traffic ntp:100:0:9 ntp:1000:9:1 >rising.pcap
+  [ "$(fpscan rising.pcap | jq -c '.rules[0].evidence | [.packets_per_second, .peak_packets_per_second]')" = "[190,1000]" ]
 }

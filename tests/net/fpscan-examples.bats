@@ -26,7 +26,7 @@ has_found_flood() { drops 'ip.len == 1240' || grep -q 'ip.len == 1240' "$PRINTED
   cp access.log access.log.1
   before() { on server xdpgen unload eth0 && start_traffic_for "$1"; }
   has_worked() { has_found_flood; }
-  run_page_examples man/fpscan.1.scd 5
+  run_page_examples man/fpscan.1.scd 6
 }
 
 @test "fpscan --help" {

@@ -36,6 +36,8 @@ void declare_scan_options(Command& command, Options& options) {
 void declare_watch_options(Command& command, Options& options) {
   command.flag("-w,--watch", options.watch,
                "Follow the input, and print the whole ruleset whenever it changes");
+  command.option("--state", "FILE", options.state,
+                 "Keep what is learnt of ordinary traffic in this file, across restarts");
   command.option("--hold", "DURATION", options.hold,
                  "Withdraw a rule after this much quiet (default 1m)");
 }

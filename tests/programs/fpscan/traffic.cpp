@@ -70,6 +70,8 @@ int main(int argc, char** argv) {
   command.bounded("--sample-rate", "N", traffic.sample_rate, 1, UINT32_MAX, "Keep one in N");
   command.flag("--sflow", as_sflow, "Write sFlow about the traffic, from 192.0.2.1 to 192.0.2.2");
   command.flag("--vxlan", in_vxlan, "Wrap each frame in VXLAN, as a traffic mirror does");
+  bool lists_kinds = false;
+  command.flag("--list", lists_kinds, "Print the kinds of flood instead");
   const auto set_victim = [&](std::string_view text, const Location& where) {
     const auto prefix = to_prefix(text);
     if (!prefix) throw Error(where, quote(text) + " is no prefix", "write 203.0.113.0/24");
@@ -80,6 +82,9 @@ int main(int argc, char** argv) {
     traffic.parts.push_back(testing::parse_part(text, where));
   };
   command.operand_handler("PART", add_part, "KIND:PACKETS_PER_SECOND:START:SECONDS").repeats = true;
-  return command.run(
-      argc, argv, [&] { return testing::write_capture(traffic, snap_length, as_sflow, in_vxlan); });
+  return command.run(argc, argv, [&] {
+    if (!lists_kinds) return testing::write_capture(traffic, snap_length, as_sflow, in_vxlan);
+    for (const std::string_view kind : testing::flood_kinds()) out::line(kind);
+    return Exit::ok;
+  });
 }

@@ -50,6 +50,16 @@ void make_icmp(int v4_type, int v6_type, Dice& dice, PacketSpec& spec) {
   fill(dice, spec, 56);
 }
 
+std::string random_label(Dice& dice) {
+  std::string label(dice.between(6, 16), ' ');
+  for (char& c : label) c = dice.between('a', 'z');
+  return label;
+}
+
+void write_text(const std::string& text, PacketSpec& spec) {
+  spec.payload.assign(text.begin(), text.end());
+}
+
 struct FloodKind {
   std::string_view name;
   void (*make)(Dice& dice, PacketSpec& spec);
@@ -144,6 +154,72 @@ const FloodKind kFloodKinds[] = {
        spec.protocol = packet::kProtocolGre;
        fill(dice, spec, dice.between(500, 560), "00000800");
      }},
+    {"subdomains",
+     [](Dice& dice, PacketSpec& spec) {
+       spoof(dice, spec);
+       ask_for(random_label(dice), dice, spec);
+     }},
+    {"dns-one-name",
+     [](Dice& dice, PacketSpec& spec) {
+       spoof(dice, spec);
+       ask_for("big", dice, spec);
+     }},
+    {"sip-invites",
+     [](Dice& dice, PacketSpec& spec) {
+       spoof(dice, spec);
+       spec.destination_port = 5060;
+       write_text("INVITE sip:100@pbx.example SIP/2.0\r\nVia: " + random_label(dice), spec);
+     }},
+    {"http-without-handshake",
+     [](Dice& dice, PacketSpec& spec) {
+       make_tcp(0x18, dice, spec);
+       spec.tcp_window = dice.word();
+       spec.dont_fragment = true;
+       write_text("GET /?" + random_label(dice) + " HTTP/1.1\r\nHost: a.example\r\n\r\n", spec);
+     }},
+    {"bots-numbered",
+     [](Dice& dice, PacketSpec& spec) {
+       static std::uint16_t number = 0;
+       send_from_one_of(80, dice, spec);
+       fill(dice, spec, dice.between(100, 600), "0000 5a17c3e9 4b2d8f61 77");
+       spec.payload[0] = ++number >> 8;
+       spec.payload[1] = number;
+     }},
+    {"udp-empty", [](Dice& dice, PacketSpec& spec) { spoof(dice, spec); }},
+    {"openvpn-resets",
+     [](Dice& dice, PacketSpec& spec) {
+       reflect(1194, 400, dice, spec);
+       fill(dice, spec, dice.one_in(5) ? 26 : 14, "40");
+     }},
+    {"coap-any-port",
+     [](Dice& dice, PacketSpec& spec) {
+       send_from_one_of(150, dice, spec);
+       spec.destination_port = dice.between(1024, 65535);
+       fill(dice, spec, 300 + spec.source_port % 700, "6045 0000 c128 ff3c2f");
+       spec.payload[3] = dice.word();
+     }},
+    {"esp",
+     [](Dice& dice, PacketSpec& spec) {
+       send_from_one_of(200, dice, spec);
+       spec.protocol = 50;
+       fill(dice, spec, dice.between(200, 1400));
+     }},
+    {"tcp-fragments",
+     [](Dice& dice, PacketSpec& spec) {
+       make_tcp(0x10, dice, spec);
+       spec.fragment_offset = dice.between(1, 8000);
+       fill(dice, spec, 8 * dice.between(1, 150));
+     }},
+    {"fin",
+     [](Dice& dice, PacketSpec& spec) {
+       make_tcp(dice.one_in(2) ? 0x01 : 0x29, dice, spec);
+       spec.tcp_window = dice.word();
+     }},
+    {"icmp-large",
+     [](Dice& dice, PacketSpec& spec) {
+       make_icmp(0, 129, dice, spec);
+       fill(dice, spec, dice.between(900, 1400));
+     }},
     {"any-protocol",
      [](Dice& dice, PacketSpec& spec) {
        spoof(dice, spec);
@@ -153,6 +229,21 @@ const FloodKind kFloodKinds[] = {
 };
 
 }  // namespace
+
+void ask_for(const std::string& label, Dice& dice, PacketSpec& spec) {
+  spec.destination_port = 53;
+  fill(dice, spec, 12, "0000 0100 0001 0000 0000 0000");
+  spec.payload[0] = dice.word();
+  const std::string name = static_cast<char>(label.size()) + label + "\4shop\7example";
+  spec.payload.insert(spec.payload.end(), name.begin(), name.end());
+  spec.payload.insert(spec.payload.end(), {0, 0, 1, 0, 1});
+}
+
+std::vector<std::string_view> flood_kinds() {
+  std::vector<std::string_view> names;
+  for (const FloodKind& flood : kFloodKinds) names.push_back(flood.name);
+  return names;
+}
 
 PacketMaker make_flood(const std::string& kind) {
   for (const FloodKind& flood : kFloodKinds) {

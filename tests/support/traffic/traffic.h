@@ -34,8 +34,12 @@ using PacketMaker = std::function<void(Dice& dice, PacketSpec& spec)>;
 
 // TCP and QUIC clients of port 443, and answers to the host's own lookups.
 PacketMaker make_users();
+std::vector<std::string_view> flood_kinds();
 // Throws for a kind that is not in floods.cpp.
 PacketMaker make_flood(const std::string& kind);
+
+// Makes the packet a DNS query for LABEL.shop.example.
+void ask_for(const std::string& label, Dice& dice, PacketSpec& spec);
 
 struct TrafficPart {
   std::string kind;  // "users", or a flood.

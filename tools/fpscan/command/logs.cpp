@@ -163,6 +163,7 @@ Exit watch_logs(const Options& options, Input& first, AllowedRequests& allowed) 
        .on_tick = output.tick_listener()},
       read_baseline_logs(options, kWatchBaselineSamples),
       [&](const Announcement& announcement) { output.print(announcement); });
+  if (options.state) watcher.keep_state({*options.state, "request"});
   const std::string summary = read_logs(first, options,
                                         {[&](const http::Request& request, Duration time) {
                                            const bool is_allowed = allowed.holds(request);

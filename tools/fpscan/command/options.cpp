@@ -68,6 +68,8 @@ void Options::check() const {
   input.check(inputs);
   alerts.check(is_watching());
   refuse_if(hold && !is_watching(), "--hold", "only a watcher holds rules", "add --watch");
+  refuse_if(state && !is_watching(), "--state", "only a watcher learns", "add --watch");
+  refuse_if(state == "-" || state == "", "--state", "the state must be a file", "name one");
   refuse_if(hold && *hold < std::chrono::seconds(1), "--hold",
             "rules held under a second would flap", "use 1s or more");
   refuse_if(is_watching() && format == Format::html, "--format",

@@ -53,6 +53,7 @@ struct Options {
   bool watch = false;
   std::optional<Duration> hold;
   AlertOptions alerts;
+  std::optional<std::string> state;
 };
 
 inline constexpr Duration kDefaultHold = std::chrono::minutes(1);

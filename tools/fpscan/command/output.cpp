@@ -36,7 +36,8 @@ void exempt_allowed(const Options& options, Report& report) {
 Exit print_scan(const Options& options, Report report) {
   for (const std::string& remark : report.left_out) warn(Location(options.input_names()), remark);
   report.input = options.input_names();
-  std::ranges::stable_partition(report.findings, &Finding::is_block);
+  std::stable_partition(report.findings.begin(), report.findings.end(),
+                        std::mem_fn(&Finding::is_block));
   exempt_allowed(options, report);
   print_report(report, options.ruleset_name(), options.output_format());
   const bool found = !report.findings.empty() || !report.left_out.empty();

@@ -189,6 +189,7 @@ packets::PacketWatcher make_watcher(const Options& options, WatchOutput& output)
 Exit watch_packets(const Options& options, Input* first) {
   WatchOutput output(options, "packet");
   packets::PacketWatcher watcher = make_watcher(options, output);
+  if (options.state) watcher.keep_state({*options.state, "packet"});
   AlertingSink sink(watcher, output.alerts());
   Feed feed({options.input, false}, sink);
   if (first == nullptr) feed.read_live();

@@ -21,6 +21,8 @@ struct Flood {
   std::optional<Rule> fallback;  // What to use if a block turns out to hit users.
   Rows members;
   bool may_be_regular = false;  // Nothing shows that it is new.
+  bool wants_both =
+      false;  // The fallback costs users nothing, and holds if the flood changes shape.
 };
 
 // What one analysis found. It points into the samples.

@@ -64,6 +64,8 @@ class FrontEnd {
   [[nodiscard]] virtual bool compares(std::uint8_t /*kind*/, std::uint8_t /*other*/) const {
     return true;
   }
+  // Whether a user loses anything if a packet of this kind is dropped.
+  [[nodiscard]] virtual bool is_needed(std::uint8_t /*kind*/) const { return true; }
   // Whether unproven traffic with this description, outside the time of the flood, is users'.
   [[nodiscard]] virtual bool may_be_users(std::uint8_t kind, const Pattern& description) const {
     return chance(kind, service_of(kind, description), description, {}) > parameters.tolerable_harm;

@@ -52,7 +52,9 @@ class Chooser {
       if (!seen.add_is_first(row.sender + (2 * failed + of_service) * 0x9e3779b97f4a7c15)) return;
       if ((failed & required_) == 0 || of_service) users_.push_back({failed, client, of_service});
     };
-    for (const Observation* row : users) meet(*row, failed_by(*row));
+    for (const Observation* row : users) {
+      if (front_end_.is_needed(row->kind)) meet(*row, failed_by(*row));
+    }
     for (const Observation* row : unproven) {
       if (row->kind == kind_ || front_end_.usual_share(row->kind, {}) < 1) continue;
       if (const Terms failed = failed_by(*row); std::popcount(failed) > 1) meet(*row, failed);

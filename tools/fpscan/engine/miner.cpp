@@ -40,9 +40,7 @@ std::optional<Condition> list_of(const Column& column, const Members& members, s
   Condition list;
   double left = members.size();
   for (const Tally::Entry& entry : commonest(column, members, most)) {
-    if (entry.count < parameters.shortest_stream ||
-        left <= parameters.least_vector * members.size())
-      break;
+    if (entry.count == 1 || left <= parameters.least_vector * members.size()) break;
     list.values.push_back(entry.key);
     left -= entry.count;
   }
@@ -107,7 +105,7 @@ class Miner {
     std::vector<Members> taken = {all_};
     for (const Condition& seed : seeds()) {
       Members members = all_;
-      std::erase_if(members, [&](auto at) { return columns_[seed.field][at] != seed.values[0]; });
+      std::erase_if(members, [&](auto at) { return !seed.accepts(columns_[seed.field][at]); });
       const auto repeats = [&](const Members& other) { return is_nearly(members, other); };
       if (std::ranges::any_of(taken, repeats)) continue;
       clusters.push_back(cluster_of(members));
@@ -129,12 +127,29 @@ class Miner {
         const double chance = front_end_.chance(rows_[0]->kind, {}, {seed}, {SIZE_MAX, SIZE_MAX});
         ranked.emplace_back(top.count * (1 - std::log(chance)), seed);
       }
+      if (const Condition busiest = busiest_of(field); busiest.values.size() > 1) {
+        ranked.emplace_back(rows_.size(), busiest);
+      }
     }
     std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.first; });
     std::vector<Condition> seeds;
     seeds.reserve(ranked.size());
     for (auto& each : ranked) seeds.push_back(std::move(each.second));
     return seeds;
+  }
+
+  // Of a field that may be listed at length, as addresses may: the values that rival the commonest.
+  [[nodiscard]] Condition busiest_of(std::size_t field) const {
+    const std::size_t most = front_end_.fields()[field].most_values;
+    Condition busiest{field, {}};
+    if (most < front_end_.parameters.crowd) return busiest;
+    const std::vector<Tally::Entry> top = commonest(columns_[field], all_, most + 1);
+    for (const Tally::Entry& entry : top) {
+      if (2 * entry.count > top[0].count && entry.count >= front_end_.parameters.crowd)
+        busiest.values.push_back(entry.key);
+    }
+    if (busiest.values.size() > most) busiest.values.clear();
+    return busiest;
   }
 
   [[nodiscard]] bool is_nearly(const Members& a, const Members& b) const {
@@ -156,10 +171,28 @@ class Miner {
     return members;
   }
 
+  // Rows that differ from the bulk in several fields are other traffic, and must not add their
+  // values to a list.
+  [[nodiscard]] Members without_strays(const Members& members) const {
+    std::vector<int> differences(rows_.size());
+    for (std::size_t field = 0; field < columns_.size(); ++field) {
+      const Column& column = columns_[field];
+      if (column.empty() || front_end_.fields()[field].follows) continue;
+      const auto [value, count] = majority_of(column, members);
+      if (value == kAbsent || count < (1 - front_end_.parameters.stray_share) * members.size())
+        continue;
+      for (const std::uint32_t member : members)
+        differences[member] += column[member] != value ? 1 : 0;
+    }
+    Members kept = members;
+    std::erase_if(kept, [&](auto at) { return differences[at] > 1; });
+    return kept.empty() ? members : kept;
+  }
+
   [[nodiscard]] Cluster cluster_of(const Members& all) const {
     Cluster cluster;
     for (const std::uint32_t member : all) cluster.rows.push_back(rows_[member]);
-    const Members members = balanced(all);
+    const Members members = without_strays(balanced(all));
     for (std::size_t field = 0; field < columns_.size(); ++field) {
       if (columns_[field].empty()) continue;
       if (auto shared = shared_by(members, columns_[field], front_end_.fields()[field],

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "common/base/address.h"
@@ -14,6 +16,8 @@ enum class Standing : std::uint8_t {
   user,     // Its sender did something that a flood does not.
   ignored,  // Counts neither way, as allowed traffic and a victim's replies do.
 };
+
+inline constexpr std::array<std::string_view, 3> kStandingNames = {"unproven", "user", "ignored"};
 
 // One packet, flow record or request of a sample. A front end derives from this to keep its fields.
 struct Observation {

@@ -62,7 +62,7 @@ struct Parameters {
   double prior_clients = 3;
   // What a rule is worth if it rests on the users that were seen, beside one on what no user sends.
   // A challenge or a limit is worth its cube.
-  double lesser_worth = 0.5;
+  double lesser_worth = 0.4;
 };
 
 }  // namespace edgeutils::fpscan

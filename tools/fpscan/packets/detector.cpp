@@ -60,6 +60,9 @@ class RuleWriter {
     if (vector.block.is_safe) {
       detection_.floods.push_back(
           {rule_of(vector, vector.block.pattern), fallback, vector.members});
+      const Sample& member = sample_of(*vector.members[0]);
+      detection_.floods.back().wants_both = fallback && fallback->finding.challenges &&
+                                            member.is_tcp() && front_end_->can_test(member.kind);
     } else if (!fallback) {
       const Finding finding = rule_of(vector, {}).finding;
       detection_.left_out.push_back(fmt::format("no rule for {} against {}: {}", finding.name,
@@ -106,10 +109,11 @@ class RuleWriter {
     return rule.finding.is_block() ? std::nullopt : std::optional(rule);
   }
 
-  // The server's other zones are left alone.
-  static Pattern with_zone(const Vector& vector) {
+  // The server's other zones are left alone, unless the host knows its resolvers and spares them.
+  [[nodiscard]] Pattern with_zone(const Vector& vector) const {
     Pattern pattern = vector.block.service;
-    if (sample_of(*vector.members[0]).sort() != Kind::dns_new_name) return pattern;
+    const Sample& member = sample_of(*vector.members[0]);
+    if (member.sort() != Kind::dns_new_name || front_end_->can_test(member.kind)) return pattern;
     const auto zone = std::ranges::find_if(
         vector.description.rbegin(), vector.description.rend(), [](const Condition& condition) {
           return mined_fields()[condition.field].reading == MinedField::Reading::dns_suffix;

@@ -22,7 +22,7 @@ struct Likelihood {
   double all = 1;  // Nearly all the clients of one service, as when its protocol fixes the value.
 };
 
-bool is_query(Kind kind) { return kind == Kind::dns_query || kind == Kind::dns_new_name; }
+bool is_query(Kind kind) { return kind >= Kind::dns_query && kind <= Kind::dns_stranger; }
 bool is_tcp_kind(Kind kind) { return kind <= Kind::stray_segment; }
 
 const Condition* source_port_in(const Pattern& pattern) {
@@ -197,7 +197,7 @@ class Grader {
 
   // All of a server's queries may be for one zone, but then resolvers ask for the same names.
   [[nodiscard]] Likelihood zone() const {
-    return {p_.uncommon, kind_ == Kind::dns_new_name ? p_.common : 1};
+    return {p_.uncommon, kind_ == Kind::dns_query ? 1 : p_.common};
   }
 
   const Parameters& p_;
@@ -218,7 +218,9 @@ PacketFrontEnd::PacketFrontEnd(const Parameters& given, rules::Target target, in
 
 // What users share tends to go together, so only the most telling condition counts.
 double PacketFrontEnd::usual_share(std::uint8_t kind, const Pattern& pattern) const {
-  const double share = usual_share_of(static_cast<Kind>(kind), parameters);
+  // To a host that has only just begun to learn, every resolver is a stranger.
+  const bool is_early = static_cast<Kind>(kind) == Kind::dns_stranger && !caution_.has_seen_calm;
+  const double share = is_early ? 1 : usual_share_of(static_cast<Kind>(kind), parameters);
   if (pattern.empty()) return share;
   const Pattern service = service_of(kind, pattern);
   const auto grades =
@@ -248,6 +250,11 @@ Pattern PacketFrontEnd::service_of(std::uint8_t kind, const Pattern& description
   return service;
 }
 
+// Without its reset, a connection only ends later.
+bool PacketFrontEnd::is_needed(std::uint8_t kind) const {
+  return !is_reset(static_cast<Kind>(kind));
+}
+
 // A rule on handshakes hits a client through one packet in many, so only those packets show it.
 bool PacketFrontEnd::compares(std::uint8_t kind, std::uint8_t other) const {
   const auto sort = static_cast<Kind>(kind);
@@ -269,8 +276,7 @@ double PacketFrontEnd::chance(std::uint8_t kind, const Pattern& service, const P
   // A watcher that has seen no calm cannot tell a flood from a busy service that never replies.
   if (to_one_port && !seen_enough && !caution_.has_seen_calm) return 1;
   // For these, a challenge costs users nothing, so a block must be safe whoever they are.
-  const bool challenge_is_exact =
-      caution_.provable[kind] && (is_tcp_kind(sort) || sort == Kind::dns_new_name);
+  const bool challenge_is_exact = caution_.provable[kind] && (is_tcp_kind(sort) || is_query(sort));
   const bool may_copy_users = has_clients && (!seen_enough || challenge_is_exact);
   double chance = 1;
   for (const Likelihood& grade : Grader(parameters, sort, ip_version_, service, pattern).grades()) {

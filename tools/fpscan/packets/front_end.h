@@ -26,9 +26,12 @@ class PacketFrontEnd final : public FrontEnd {
   }
   [[nodiscard]] double usual_share(std::uint8_t kind, const Pattern& pattern) const override;
   [[nodiscard]] Pattern service_of(std::uint8_t kind, const Pattern& description) const override;
+  [[nodiscard]] bool is_needed(std::uint8_t kind) const override;
   [[nodiscard]] bool compares(std::uint8_t kind, std::uint8_t other) const override;
   [[nodiscard]] double chance(std::uint8_t kind, const Pattern& service, const Pattern& pattern,
                               ClientsSeen seen) const override;
+
+  [[nodiscard]] bool can_test(std::uint8_t kind) const { return caution_.provable[kind]; }
 
  private:
   const std::vector<MinedField>& mined_ = mined_fields();

@@ -42,6 +42,7 @@ Kind udp_kind(const Sample& sample, const Parameters& parameters) {
       (payload.empty() || (payload[0] & 7) < 6)) {
     return Kind::ntp;
   }
+  if (payload.empty() && view.size == view.ip_length()) return Kind::udp;
   // RFC 9000, section 17: the second bit is always set, and the first marks a long header.
   if (uses(kHttpsPort) && (payload.empty() || (payload[0] & 0x40) != 0)) {
     return payload.empty() || payload[0] < 0x80 ? Kind::quic : Kind::quic_handshake;
@@ -66,6 +67,7 @@ double usual_share_of(Kind kind, const Parameters& parameters) {
     case Kind::server_reset:
     case Kind::lone_data:
     case Kind::quic_handshake: return parameters.common;
+    case Kind::dns_stranger: return 1 - 2 * parameters.common;
     case Kind::stray_segment:
     case Kind::icmp: return parameters.uncommon;
     case Kind::udp:

@@ -61,6 +61,7 @@ std::string udp_name(const Rows& members, bool fragmented) {
     return fmt::format("{} reflection{}", known->name, fragmented ? " in fragments" : "");
   }
   if (sample_of(*members[0]).sort() == Kind::dns_new_name) return "Random-subdomain flood";
+  if (sample_of(*members[0]).sort() == Kind::dns_stranger) return "DNS query flood";
   return fragmented ? "UDP fragment flood" : "UDP flood";
 }
 

@@ -22,6 +22,7 @@ enum class Kind : std::uint8_t {
   stray_segment,  // Known to belong to no connection.
   dns_query,
   dns_new_name,  // A query that only one resolver asks, and that is not known to have an answer.
+  dns_stranger,  // A query from a resolver that the host says it has not served.
   dns_answer,
   ntp,
   quic,
@@ -45,6 +46,10 @@ struct Sample : Observation {
   // Both leave the time, the weight and the flow to the caller.
   void copy(const packet::View& view);
   bool copy(const Record& record);  // False if it lacks an address or the protocol.
+
+  // As a line of a state file.
+  [[nodiscard]] std::string to_line() const;
+  static std::optional<Sample> from_line(std::string_view line);
 
   // From the IP header on, without Ethernet's padding.
   [[nodiscard]] packet::View view() const {

@@ -187,32 +187,41 @@ class Examiner {
       set_standing(flow, Standing::user);
     } else if (has_spoken[1]) {
       answered_.add(flow[0]->flow);
-    } else if (flow.size() > 1 && flow[0]->host.service == Service::unknown &&
-               !flow[0]->layout.fragmented && !is_dns_query(*flow[0])) {
+    } else if (flow[0]->host.service == Service::unknown && !flow[0]->layout.fragmented &&
+               !is_dns_query(*flow[0])) {
       unanswered_.push_back(flow);
     }
   }
 
   // A SYN or a fragment cannot prove itself, so it has the standing of its sender. Since that
-  // address can be forged, a sender vouches for hardly more packets than it has proven.
+  // address can be forged, there may be hardly more such packets than proven ones: from each
+  // sender, and to each host.
   void credit_senders() {
-    const auto needs_credit = [](const Sample& sample) {
-      return sample.standing == Standing::unproven &&
-             (sample.sort() == Kind::syn || sample.sort() == Kind::fragment);
+    Tally proven(2 * samples_.size());
+    const auto keys_of = [](const Sample& sample) {
+      return std::array{sample.sender + sample.layout.protocol, ~sample.receiver};
     };
-    Tally proven(samples_.size());
-    Tally claimed(samples_.size());
     for (const Sample& sample : samples_) {
-      if (sample.standing == Standing::user) proven.add(sample.sender + sample.layout.protocol);
-      if (needs_credit(sample)) claimed.add(sample.sender + sample.layout.protocol);
+      if (sample.standing != Standing::user) continue;
+      for (const std::uint64_t key : keys_of(sample)) proven.add(key);
     }
+    std::vector<Sample*> claims;
     for (Sample& sample : samples_) {
-      if (!needs_credit(sample)) continue;
-      const std::uint64_t key = sample.sender + sample.layout.protocol;
-      if ((proven.count(key) > 0 || sample.host.service == Service::served) &&
-          claimed.count(key) <= proven.count(key) + parameters_.shortest_stream) {
-        sample.standing = Standing::user;
+      if (sample.standing == Standing::unproven &&
+          (sample.sort() == Kind::syn || sample.sort() == Kind::fragment) &&
+          (sample.host.service == Service::served || proven.count(keys_of(sample)[0]) > 0)) {
+        claims.push_back(&sample);
       }
+    }
+    Tally claimed(2 * claims.size());
+    for (const Sample* sample : claims) {
+      for (const std::uint64_t key : keys_of(*sample)) claimed.add(key);
+    }
+    const auto is_backed = [&](std::uint64_t key) {
+      return claimed.count(key) <= proven.count(key) + parameters_.shortest_stream;
+    };
+    for (Sample* sample : claims) {
+      if (std::ranges::all_of(keys_of(*sample), is_backed)) sample->standing = Standing::user;
     }
   }
 
@@ -230,6 +239,9 @@ class Examiner {
       if (!sample->payload().empty() && (name == kAbsent || askers.count(name) == 1) &&
           answered_.count(sample->flow) == 0) {
         sample->set_sort(Kind::dns_new_name);
+      }
+      if (sample->host.service == Service::none || sample->host.service == Service::error) {
+        sample->set_sort(Kind::dns_stranger);
       }
     }
   }
@@ -282,13 +294,11 @@ class Examiner {
     return sample.payload().empty() || sample.payload()[0] >> 6 == 2;
   }
 
-  // What a host sends back to an unproven sender is no flood of its own. A user's reset is no sign
-  // of harm either: without it the connection only ends later.
+  // What a host sends back to an unproven sender is no flood of its own.
   void set_aside() {
     Tally pairs(samples_.size());
     for (Sample& sample : samples_) {
-      if (sample.out_of_reach || sample.is_path_mtu_message() ||
-          (sample.standing == Standing::user && is_reset(sample.sort()))) {
+      if (sample.out_of_reach || sample.is_path_mtu_message()) {
         sample.standing = Standing::ignored;
       }
       if (sample.standing != Standing::unproven || sample.sender == sample.receiver) continue;

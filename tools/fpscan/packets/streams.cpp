@@ -11,9 +11,13 @@ namespace {
 constexpr std::size_t kPacketsExamined = 32;  // Of each flow.
 constexpr std::size_t kHeaderBytes = 20;      // Hold the connection's name and the packet's number.
 constexpr std::size_t kPhraseBytes = 8;
-constexpr std::size_t kPhrases = 7;  // Of a packet, one every four bytes.
+constexpr std::size_t kPhrases = 25;  // Of a packet, one at each offset.
 
 Flow end_of(Flow flow) { return flow.last(std::min(flow.size(), kPacketsExamined)); }
+
+std::size_t count_longer(std::span<const Flow> flows) {
+  return std::ranges::count_if(flows, [](Flow flow) { return flow.size() > 1; });
+}
 
 bool is_most(std::size_t count, Flow flow) { return 2 * count > flow.size(); }
 
@@ -66,7 +70,7 @@ bool numbers_its_packets(Flow flow, const Parameters& parameters) {
 std::vector<std::uint64_t> phrases_of(const Sample& sample) {
   std::vector<std::uint64_t> phrases;
   const packet::Bytes payload = sample.payload();
-  for (std::size_t at = 0; at < 4 * kPhrases && at + kPhraseBytes <= payload.size(); at += 4) {
+  for (std::size_t at = 0; at < kPhrases && at + kPhraseBytes <= payload.size(); ++at) {
     if (at < kHeaderBytes && std::ranges::count(payload.subspan(at, kPhraseBytes), 0) > 2) continue;
     phrases.push_back(hash_word(packet::load_be64(&payload[at])) + at);
   }
@@ -77,13 +81,14 @@ class StreamJudge {
  public:
   StreamJudge(std::span<const Flow> flows, const Parameters& parameters)
       : parameters_(parameters),
-        words_(flows.size() * kHeaderBytes),
-        phrases_(flows.size() * kPhrases),
+        words_(count_longer(flows) * kHeaderBytes),
+        phrases_(count_longer(flows) * kPhrases),
         ports_(flows.size()) {
     for (const Flow flow : flows) {
+      if (flow[0]->is_udp()) ports_.add(flow[0]->view().source_port());
+      if (flow.size() == 1) continue;
       for (const std::uint64_t word : steady_words(end_of(flow))) words_.add(word);
       for (const std::uint64_t phrase : phrases_of(*flow.back())) phrases_.add(phrase);
-      if (flow[0]->is_udp()) ports_.add(flow[0]->view().source_port());
     }
   }
 

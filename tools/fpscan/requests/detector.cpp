@@ -118,6 +118,7 @@ class Reviewer {
 
   // One or two steady clients are a monitor, or the site's own back end.
   [[nodiscard]] bool is_foreign(const Vector& vector) const {
+    if (weight_of(vector.members) < parameters_.common * weight_of(traffic_)) return false;
     double busiest = 0;
     for (const auto& client : tally_of(Facet::client, vector.members).heaviest(2))
       busiest += client.weight;

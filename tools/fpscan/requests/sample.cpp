@@ -25,19 +25,20 @@ std::string_view rule_version(std::string_view logged) {
 
 Value hash_value(std::string_view text) { return hash_key(text.substr(0, kMaxValueBytes)) >> 1; }
 
+void Sample::append(Facet facet, bool is_logged, std::string_view value) {
+  text += value.substr(0, kMaxValueBytes);
+  ends[index(facet)] = static_cast<std::uint16_t>(text.size());
+  values[index(facet)] = is_logged ? hash_value(value) : kAbsent;
+}
+
 Sample Sample::of(const http::Request& request) {
   using http::Field;
   Sample sample;
-  const auto add = [&](Facet facet, bool known, std::string_view value) {
-    sample.text += value.substr(0, kMaxValueBytes);
-    sample.ends[index(facet)] = static_cast<std::uint16_t>(sample.text.size());
-    sample.values[index(facet)] = known ? hash_value(value) : kAbsent;
-  };
   const auto copy = [&](Facet facet, Field field) {
-    add(facet, request.fields.has(field), request[field]);
+    sample.append(facet, request.fields.has(field), request[field]);
   };
   const auto add_unless_empty = [&](Facet facet, std::string_view value) {
-    add(facet, !value.empty(), value);
+    sample.append(facet, !value.empty(), value);
   };
   std::string storage;
   const std::string_view path = http::normalized_path(request[Field::path], storage);

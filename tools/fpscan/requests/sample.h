@@ -38,6 +38,10 @@ Value hash_value(std::string_view text);
 // One request. Its standing is that of a user if its client follows links from the pages it loads.
 struct Sample : Observation {
   static Sample of(const http::Request& request);
+  // As a line of a state file.
+  [[nodiscard]] std::string to_line() const;
+  static std::optional<Sample> from_line(std::string_view line);
+  void append(Facet facet, bool is_logged, std::string_view value);  // In the order of Facet.
 
   [[nodiscard]] Value value(Facet facet) const { return values[index(facet)]; }
   [[nodiscard]] std::string_view operator[](Facet facet) const {

@@ -38,11 +38,22 @@ Duration last_seen(const Rows& rows) {
 }  // namespace
 
 void RuleBook::note(const Flood& flood, const Rows& window, bool strong) {
+  cover(flood, window, strong);
+  if (!flood.wants_both || !flood.fallback) return;
+  Flood beside{*flood.fallback, std::nullopt, flood.members, false, true};
+  beside.rule.finding.evidence = flood.rule.finding.evidence;
+  beside.rule.finding.timeline = flood.rule.finding.timeline;
+  beside.rule.finding.reason = "the flood may change its shape";
+  cover(beside, window, strong);
+}
+
+void RuleBook::cover(const Flood& flood, const Rows& window, bool strong) {
   const Duration last = last_seen(flood.members);
   Rows uncovered = flood.members;
   for (Entry& entry : active_) {
-    if (flood.rule.finding.is_block() && !entry.rule.finding.is_block() && !entry.is_final)
-      continue;
+    // A block is wanted even where a challenge covers the flood, and at times the other way round.
+    const bool differs = flood.rule.finding.is_block() != entry.rule.finding.is_block();
+    if (differs && (flood.rule.finding.is_block() ? !entry.is_final : flood.wants_both)) continue;
     const double covered =
         std::erase_if(uncovered, [&](auto* row) { return entry.rule.matches(*row); });
     if (covered <= parameters_.stray_share * flood.members.size()) continue;
@@ -70,6 +81,7 @@ void RuleBook::note(const Flood& flood, const Rows& window, bool strong) {
   std::erase_if(active_, [&](const Entry& entry) {
     const bool replaced = entry.rule.finding.id == flood.rule.finding.id ||
                           (entry.rule.finding.is_block() && flood.rule.finding.is_block() &&
+                           entry.rule.finding.name == flood.rule.finding.name &&
                            share_matching(flood.rule, unproven_matching(entry.rule, window)) == 1);
     if (replaced && entry.hold.hold() > added.hold.hold()) added.hold = entry.hold;
     return replaced;
@@ -176,7 +188,8 @@ void RuleBook::expire(Duration now) {
   }
   changed_ = std::erase_if(active_, is_over) > 0 || changed_;
   if (!changed_) return;
-  std::ranges::stable_partition(active_, [](auto& entry) { return entry.rule.finding.is_block(); });
+  std::stable_partition(active_.begin(), active_.end(),
+                        [](auto& entry) { return entry.rule.finding.is_block(); });
 }
 
 std::vector<Finding> RuleBook::findings() const {

@@ -51,6 +51,7 @@ class RuleBook {
     std::size_t hits = 0;
   };
 
+  void cover(const Flood& flood, const Rows& window, bool strong);
   void add(Entry entry);
   bool is_hitting_users(Entry& entry, const Rows& users) const;
 

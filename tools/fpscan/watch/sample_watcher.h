@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tools/fpscan/watch/baseline.h"
+#include "tools/fpscan/watch/state_file.h"
 #include "tools/fpscan/watch/watcher.h"
 
 namespace edgeutils::fpscan {
@@ -13,7 +14,24 @@ namespace edgeutils::fpscan {
 template <typename Sample>
 class SampleWatcher : public Watcher {
  public:
-  [[nodiscard]] LearntBaseline<Sample>& baseline() { return baseline_; }
+  // Takes up what an earlier watcher learnt, and from now on keeps the file up to date.
+  void keep_state(StateFile file) {
+    std::vector<Sample> stored;
+    const bool is_whole = file.load([&](std::string_view line) {
+      const std::optional<Sample> sample = Sample::from_line(line);
+      if (sample) stored.push_back(*sample);
+      return sample.has_value();
+    });
+    if (!is_whole) stored.clear();
+    for (Sample& sample : stored) baseline_.learn(std::move(sample));
+    state_ = std::move(file);
+  }
+
+  // Looks at what is left. The end of the input is not the end of a flood, so rules stay.
+  void finish() {
+    close_tick();
+    save_state();
+  }
 
  protected:
   SampleWatcher(const WatchOptions& options, Pace pace, const std::vector<Sample>& baseline,
@@ -47,9 +65,18 @@ class SampleWatcher : public Watcher {
 
   void offer(const Rows& rows, Duration probation) final {
     baseline_.offer(rows, now(), probation);
+    if (state_ && state_->is_due(now())) save_state();
   }
   void forget_recent() final { baseline_.forget_recent(); }
 
+  void save_state() {
+    if (!state_ || baseline_.learnt().empty()) return;
+    std::vector<std::string> lines;
+    for (const Sample& sample : baseline_.learnt()) lines.push_back(sample.to_line());
+    state_->save(lines, now());
+  }
+
+  std::optional<StateFile> state_;
   std::deque<std::vector<Sample>> ticks_;  // Newest last.
   std::size_t samples_ = 0;
   std::vector<Sample> window_;

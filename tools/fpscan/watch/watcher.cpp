@@ -152,7 +152,8 @@ void Watcher::learn(const Window& window) {
   const auto is_ordinary = [&](const Observation& row) {
     return Duration(row.time_ns + row.span_ns) >= now_ - kLearningInterval && !is_doubted(row);
   };
-  offer(rows_where(window.rows, is_ordinary), 2 * kLearningInterval);
+  // A flood may take a whole window to show.
+  offer(rows_where(window.rows, is_ordinary), pace_.tick * static_cast<int>(pace_.longest_window));
   next_learning_ = now_ + kLearningInterval;
 }
 

@@ -38,8 +38,6 @@ class Watcher {
   // Gives the watcher's own time, which the record with this time should carry.
   Duration see(std::int64_t time_ns);
   void pass(Duration silence);
-  // Looks at what is left. The end of the input is not the end of a flood, so rules stay.
-  void finish() { close_tick(); }
 
  protected:
   struct Pace {
@@ -65,6 +63,7 @@ class Watcher {
   // Their evidence counts up from tick to tick.
   virtual std::vector<Finding> other_findings() { return {}; }
 
+  void close_tick();
   [[nodiscard]] Duration now() const { return now_; }
   [[nodiscard]] bool has_seen_calm() const { return has_seen_calm_; }
   // For how long there have been rules.
@@ -80,7 +79,6 @@ class Watcher {
   };
 
   void advance_to(Duration time);
-  void close_tick();
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::size_t ticks_to_analyse() const;
   [[nodiscard]] bool could_be_flood(const Rows& rows, double factor) const;
