@@ -54,7 +54,7 @@ std::optional<Verdict> Judge::examine(const Cluster& cluster, double weight) con
 
   double senders = count_senders(members);
   if (count >= scale_.heavy_rate * std::max(seconds_of(members), scale_.least_seconds)) {
-    senders = std::min<double>(senders + count / parameters.least_packets, members.size());
+    senders = std::min<double>(senders + count / scale_.count_per_sender, members.size());
   }
   if (senders < parameters.crowd) return std::nullopt;
   const auto exceeds = [&](double expected) {

@@ -9,10 +9,11 @@ namespace edgeutils::fpscan {
 
 // The scale of a front end's traffic.
 struct Scale {
-  double least_count = 0;    // Of a whole flood.
-  double least_rate = 0;     // Of each vector, a second.
-  double heavy_rate = 0;     // From which a few senders are evidence enough.
-  double least_seconds = 0;  // The resolution of the clock.
+  double least_count = 0;       // Of a whole flood.
+  double least_rate = 0;        // Of each vector, a second.
+  double heavy_rate = 0;        // From which a few senders are evidence enough.
+  double least_seconds = 0;     // The resolution of the clock.
+  double count_per_sender = 0;  // From the heavy rate on, so many count as one more sender.
 };
 
 // Ordinary traffic from another time.

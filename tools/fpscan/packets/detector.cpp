@@ -148,7 +148,7 @@ Detection detect_floods(std::span<const Sample> traffic, std::span<const Sample>
                         const DetectOptions& options) {
   const Parameters& parameters = options.parameters;
   const Scale scale{parameters.least_packets, parameters.least_rate, parameters.heavy_rate,
-                    options.least_seconds};
+                    options.least_seconds, parameters.least_packets};
   const Baseline of_all{rows_of(baseline), false};
   Detection detection;
   const auto search = [&](const Rows& rows, const Baseline& ordinary, std::string_view obstacle) {

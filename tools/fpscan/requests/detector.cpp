@@ -181,7 +181,8 @@ Detection detect_floods(std::span<const Sample> traffic, std::span<const Sample>
   const Scale scale{.least_count = parameters.least_requests,
                     .least_rate = least_rate,
                     .heavy_rate = 0,
-                    .least_seconds = 1};
+                    .least_seconds = 1,
+                    .count_per_sender = parameters.least_requests / parameters.crowd};
   Detection detection;
   for (const Vector& vector : find_vectors(*front_end, scale, rows, ordinary)) {
     if (weight_of(vector.members) < parameters.least_requests) continue;

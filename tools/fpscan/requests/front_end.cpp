@@ -77,13 +77,22 @@ RequestFrontEnd::RequestFrontEnd(const Parameters& given, const Rows& traffic, c
       generated_{find_generated(Facet::query, "=&", traffic, baseline),
                  find_generated(Facet::path, "/.", traffic, baseline)} {
   Tally agents(traffic.size());
+  std::vector<bool> crawls;       // By the agent's number.
+  Tally senders(traffic.size());  // The weight counts requests that name no owner.
   for (const Observation* row : traffic) {
     const Sample& sample = sample_of(*row);
-    if (agents.add_is_first(sample.value(Facet::user_agent)) &&
-        is_stock_browser(sample[Facet::user_agent])) {
-      stock_agents_.push_back(sample.value(Facet::user_agent));
+    const std::size_t agent = agents.add(sample.value(Facet::user_agent));
+    if (agent == crawls.size()) {
+      crawls.push_back(claims_to_crawl(sample[Facet::user_agent]));
+      if (is_stock_browser(sample[Facet::user_agent]))
+        stock_agents_.push_back(sample.value(Facet::user_agent));
     }
+    senders.add(sample.sender, crawls[agent] ? 0 : 1);
   }
+  for (const Tally::Entry& sender : senders.entries()) {
+    if (sender.weight < parameters.stray_share * sender.count) crawlers_.push_back(sender.key);
+  }
+  std::ranges::sort(crawlers_);
   std::ranges::sort(stock_agents_);
 }
 
@@ -121,6 +130,10 @@ std::span<const Field> RequestFrontEnd::fields() const {
 }
 
 Value RequestFrontEnd::value(const Observation& row, std::size_t field) const {
+  // A busy crawler must not be listed among a flood's addresses. Its user agent names it.
+  const bool is_address =
+      field == Sample::index(Facet::client) || field == Sample::index(Facet::network);
+  if (is_address && std::ranges::binary_search(crawlers_, row.sender)) return kAbsent;
   if (field < kFacetCount) return sample_of(row).value(static_cast<Facet>(field));
   const Generated& generated = generated_[field - kFacetCount];
   const std::string_view text = sample_of(row)[generated.facet];

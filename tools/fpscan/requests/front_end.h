@@ -42,7 +42,8 @@ class RequestFrontEnd final : public FrontEnd {
   [[nodiscard]] double chance_of(const Condition& condition) const;
 
   std::array<Generated, 2> generated_;
-  std::vector<Value> stock_agents_;  // In order.
+  std::vector<Value> stock_agents_;      // These two are in order.
+  std::vector<std::uint64_t> crawlers_;  // Senders that nearly always name an owner.
 };
 
 }  // namespace edgeutils::fpscan::requests
