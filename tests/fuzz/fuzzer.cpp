@@ -1,4 +1,6 @@
 // libFuzzer's entry point, for the target that $FUZZ_TARGET names.
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <cstdlib>
 
@@ -11,3 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   accepts([&] { target({reinterpret_cast<const char*>(data), size}); });
   return 0;
 }
+
+// clang spells this function's symbol differently from GCC, which built Debian's libfmt.
+template void fmt::detail::vformat_to<char>(buffer<char>&, string_view,
+                                            basic_format_args<format_context>, locale_ref);
