@@ -249,7 +249,7 @@ its previous choice. The document is {"format": 1, "name": "tiers", "time",
 # LIMITS
 
 - *replay* takes up to 1,000 each of sites, regions, servers and workers, and
-  100,000 servers in all. It needs about 50 bytes for each object and 100 for each
+  100,000 servers in all. It needs about 100 bytes for each object and as much for each
   copy that a cache holds, however long the log is. A line whose time is more than
   10 minutes out of order is played at the time of the line before it.
 - A ring's weights add up to 100,000 at most.

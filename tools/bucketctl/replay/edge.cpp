@@ -98,13 +98,14 @@ void Edge::ask_origin(const Visit& visit, Place place) {
   result_.connections.count(pool.request(spread_over_second(visit.time), *design_));
 }
 
-// An object keeps its age on the way down, so it expires in every tier at once.
+// `place` is that of the first cache. An object keeps its age on the way down, so it expires in
+// every tier at once.
 void Edge::fetch(const Visit& visit, Place place) {
   std::optional<Duration> expires;
   missed_.clear();
   for (std::size_t i = 0; i < caches_.size() && !expires; ++i) {
     const Placement placement = design_->caches[i].placement;
-    place = next_place(place, placement, visit.object_on_ring);
+    if (i > 0) place = next_place(place, placement, visit.object_on_ring);
     Store& store = caches_[i][store_at(place, placement)];
     if (visit.cacheable) expires = store.find(visit.object, visit.time);
     if (visit.cacheable && !expires) missed_.push_back(&store);
@@ -118,12 +119,23 @@ void Edge::fetch(const Visit& visit, Place place) {
 }
 
 void Edge::play(std::span<const Visit> visits) {
+  places_.clear();
   for (const Visit& visit : visits) {
     const Place place{static_cast<std::uint32_t>((visit.client >> 32U) * design_->sites >> 32U),
                       servers_up_[pick(servers_up_.size())]};
     if (design_->instances) run_code(visit, place);
-    fetch(visit, place);
+    places_.push_back(place);
   }
+  if (!caches_.empty()) {
+    const Placement first = design_->caches[0].placement;
+    for (std::size_t i = 0; i < visits.size(); ++i) {
+      places_[i] = next_place(places_[i], first, visits[i].object_on_ring);
+    }
+    for (std::size_t i = 0; i < visits.size(); ++i) {
+      caches_[0][store_at(places_[i], first)].prefetch(visits[i].object);
+    }
+  }
+  for (std::size_t i = 0; i < visits.size(); ++i) fetch(visits[i], places_[i]);
 }
 
 SizeCurve::SizeCurve(const Design& design)

@@ -87,6 +87,7 @@ class Edge {
   std::vector<std::vector<Store>> caches_;
   std::vector<Store> instances_;
   std::map<std::pair<std::size_t, std::uint64_t>, Pool> pools_;  // By owner and origin.
+  std::vector<Place> places_;                                    // Of the visits being played.
   std::vector<Store*> missed_;
   std::uint64_t picks_ = 0;
   Duration second_{};

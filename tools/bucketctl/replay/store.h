@@ -23,6 +23,13 @@ class Store {
 
   // When the entry expires, if it is there and has not.
   std::optional<Duration> find(std::uint64_t key, Duration now);
+  // Brings the key's entry into the processor's cache. Calls in a row wait for memory side by side.
+  void prefetch(std::uint64_t key) const {
+    if (const auto found = places_.find(key); found != places_.end()) {
+      __builtin_prefetch(&entries_[found->second]);
+      asm volatile("");  // Or g++ deletes the whole lookup, as one without effect.
+    }
+  }
   // For a key that find() has just missed. An entry that is larger than the store is not kept.
   void put(std::uint64_t key, std::uint64_t size, Duration expires, Duration now);
 

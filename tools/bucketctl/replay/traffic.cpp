@@ -68,11 +68,14 @@ bool Traffic::is_cacheable(const http::Request& request) {
 }
 
 Visit Traffic::visit_of(const http::Request& request) {
-  const std::string_view key = key_.key_of(request);
+  const bool is_target = !key_was_given_ && request[Field::host].empty();
+  const std::string_view key = is_target ? request[Field::target] : key_.key_of(request);
   Visit visit{.time = request.time.value_or(Timestamp{}).time_since_epoch(),
               .object = hash_key(key),
               .bytes = logged_bytes(request),
-              .cacheable = is_cacheable(request)};
+              .cacheable = is_cacheable(request),
+              .is_whole = request.status != 206 && request.status != 304 &&
+                          request[Field::method] != "HEAD"};
   visit.bytes_sent = visit.bytes;
   if (needs_.clients) visit.client = hash_key(request[Field::client]);
   if (needs_.ring) visit.object_on_ring = Ring::hash(ring_key_ ? ring_key_->key_of(request) : key);
@@ -83,14 +86,18 @@ Visit Traffic::visit_of(const http::Request& request) {
   }
   ++totals_.requests;
   if (request.fields.has(Field::bytes)) totals_.bytes = totals_.bytes.value_or(0) + visit.bytes;
-  if (!visit.cacheable) return visit;
-  ++totals_.cacheable;
-  std::uint64_t& size = sizes_[visit.object];
-  const bool is_part =
-      request.status == 206 || request.status == 304 || request[Field::method] == "HEAD";
-  visit.bytes = size = is_part ? std::max(size, visit.bytes) : visit.bytes;
-  totals_.objects = sizes_.size();
   return visit;
+}
+
+// In a loop of their own, the lookups of a batch wait for memory side by side.
+void Traffic::look_up_sizes(std::span<Visit> visits) {
+  for (Visit& visit : visits) {
+    if (!visit.cacheable) continue;
+    ++totals_.cacheable;
+    std::uint64_t& size = sizes_[visit.object];
+    visit.bytes = size = visit.is_whole ? visit.bytes : std::max(size, visit.bytes);
+  }
+  totals_.objects = sizes_.size();
 }
 
 void Traffic::check_coverage(const Log& log) const {
@@ -122,6 +129,7 @@ void Traffic::check_coverage(const Log& log) const {
 
 void Traffic::read_more(Log& log) {
   log.visits.erase(log.visits.begin(), log.visits.begin() + static_cast<std::ptrdiff_t>(log.ready));
+  const std::size_t kept = log.visits.size();
   while (!log.ended && log.visits.size() < kBatch) {
     if (const http::Request* request = log.reader.next()) {
       log.visits.push_back(visit_of(*request));
@@ -130,6 +138,7 @@ void Traffic::read_more(Log& log) {
       log.reader.finish();
     }
   }
+  look_up_sizes(std::span(log.visits).subspan(kept));
   log.taken = 0;
   log.ready = log.visits.size() - (log.ended ? 0 : kLookAhead);
   for (std::size_t i = 0; i < log.ready; ++i) {

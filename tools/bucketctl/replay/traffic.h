@@ -27,6 +27,7 @@ struct Visit {
   std::uint32_t object_on_ring = 0;
   std::uint32_t host_on_ring = 0;
   bool cacheable = false;
+  bool is_whole = true;  // The answer held all of the object.
 };
 
 struct TrafficOptions {
@@ -78,6 +79,7 @@ class Traffic {
 
   Visit visit_of(const http::Request& request);
   bool is_cacheable(const http::Request& request);
+  void look_up_sizes(std::span<Visit> visits);
   void read_more(Log& log);
   void check_coverage(const Log& log) const;
 
