@@ -47,6 +47,8 @@ void add_open_flows(std::vector<Flow>& flows, const std::string& kind,
     const auto words = split_words(*line);
     const std::uint32_t state = words.size() > 3 ? from_hex(words[3]) : std::uint32_t{TCP_CLOSE};
     if (state == TCP_LISTEN || state == TCP_CLOSE || state == TCP_TIME_WAIT) continue;
+    // Forged SYNs stay half open for a minute. A real handshake soon shows as a second hop.
+    if (state == TCP_SYN_RECV) continue;
     const Flow flow{endpoint_from_proc(words[2]), endpoint_from_proc(words[1]), kind[0] == 'u'};
     const auto serves = [&](const Endpoint& vip) { return covers(vip, flow.vip); };
     if (std::any_of(vips.begin(), vips.end(), serves)) flows.push_back(flow);
