@@ -145,9 +145,11 @@ restores() {
   holds file 192.0.2.1
 }
 
-@test "the manual's examples work" {
-  grep '^pipesafe [a-z]* .*\(hosts.txt\|pipesafe.prom\)' "$ROOT/man/pipesafe.1.scd" >examples
-  bash -e examples
+@test "the metrics give the size of a restored output" {
+  pipesafe run -o hosts.txt --max-change 50% -- seq 100
+  pipesafe run -o hosts.txt --max-change 50% -- seq 110
+  pipesafe restore -o hosts.txt
+  pipesafe run -o pipesafe.prom --keep 0 -- pipesafe status --format prometheus
   seq 100 | cmp - hosts.txt
   contains "$(cat pipesafe.prom)" "pipesafe_output_bytes{name=\"$PWD/hosts.txt\"} 292"
 }
