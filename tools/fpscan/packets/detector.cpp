@@ -99,7 +99,8 @@ class RuleWriter {
   // A challenge spares users whatever it matches, so it names only the service, and the flood
   // gains nothing by changing its shape.
   [[nodiscard]] std::optional<Rule> gentler_rule(const Vector& vector) const {
-    const auto protocol = exact_value(vector.description, rules::PacketField::ip_proto);
+    const Value protocol =
+        exact_value(vector.description, rules::PacketField::ip_proto).value_or(kAbsent);
     const bool can_prove = (protocol == packet::kProtocolTcp || protocol == packet::kProtocolUdp) &&
                            !sample_of(*vector.members[0]).layout.fragmented;
     Rule rule = rule_of(vector, can_prove ? with_zone(vector) : vector.block.pattern);

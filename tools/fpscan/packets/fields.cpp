@@ -177,7 +177,8 @@ const std::vector<MinedField>& mined_fields() {
         fields.push_back({Reading::number, row.field});
       }
     }
-    const auto add_each = [&](Reading reading, rules::PacketField base, int first, int end) {
+    const auto add_each = [&](Reading reading, rules::PacketField base, std::uint8_t first,
+                              std::uint8_t end) {
       for (std::uint8_t at = first; at < end; ++at) fields.push_back({reading, base, at});
     };
     add_each(Reading::dns_suffix, dns_qry_name, 0, 1);
