@@ -33,7 +33,7 @@ setup() {
   names() { fpscan "$EDGEUTILS_CORPUS/floods/$1" | jq -r '[.rules[].description] | join(", ")'; }
   [ "$(names syn-spoofed.pcap)" = "SYN flood" ]
   [ "$(names isakmp.pcap)" = "ISAKMP reflection" ]
-  [ "$(names synack-reflection.pcap)" = "SYN-ACK reflection, challenged because no user was seen to tell it from, ICMP flood" ]
+  [ "$(names synack-reflection.pcap)" = "ICMP flood, SYN-ACK reflection, challenged because no user was seen to tell it from" ]
   [ "$(names bacnet-multivector.pcapng)" = "BACnet reflection, DHDiscover reflection, FiveM reflection, ICMP flood" ]
   [ "$(names dns-fragmented.pcap)" = "DNS reflection in fragments" ]
 }
