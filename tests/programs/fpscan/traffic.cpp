@@ -81,7 +81,9 @@ int main(int argc, char** argv) {
   const auto add_part = [&](std::string_view text, const Location& where) {
     traffic.parts.push_back(testing::parse_part(text, where));
   };
-  command.operand_handler("PART", add_part, "KIND:PACKETS_PER_SECOND:START:SECONDS").repeats = true;
+  auto& parts = command.operand_handler("PART", add_part, "KIND:PACKETS_PER_SECOND:START:SECONDS");
+  parts.repeats = true;
+  parts.is_required = false;
   return command.run(argc, argv, [&] {
     if (!lists_kinds) return testing::write_capture(traffic, snap_length, as_sflow, in_vxlan);
     for (const std::string_view kind : testing::flood_kinds()) out::line(kind);
