@@ -174,6 +174,7 @@ static __always_inline int opens_connection(const struct flow* flow) {
 enum claim {
   CLAIM_NONE,
   CLAIM_SOCKET,
+  CLAIM_CLOSED,  // A TIME-WAIT socket. The client may have used its port again on another server.
   CLAIM_COOKIE,  // No socket yet, but the packet ends a handshake that a SYN cookie began.
 };
 
@@ -195,7 +196,7 @@ static __always_inline enum claim find_claim(struct xdp_md* ctx, struct flow* fl
   struct tcphdr* tcp = flow->tcp;
   asm volatile("" : "+r"(tcp));  // The verifier must see the checked register used.
   if (socket->state != BPF_TCP_LISTEN) {
-    claim = CLAIM_SOCKET;
+    claim = socket->state == BPF_TCP_TIME_WAIT ? CLAIM_CLOSED : CLAIM_SOCKET;
   } else if (tcp &&
              bpf_tcp_check_syncookie(socket, flow->ip, ip_size, tcp, sizeof(struct tcphdr)) == 0) {
     claim = CLAIM_COOKIE;

@@ -113,7 +113,7 @@ enum decision { TAKE, TAKE_AS_PREVIOUS, PASS_ON, PASS_ON_WITH_COOKIE };
 static __always_inline enum decision decide(struct xdp_md* ctx, struct flow* flow, const int v6) {
   if (flow->kind == FLOW_FRAGMENT || opens_connection(flow)) return TAKE;
   const enum claim claim = find_claim(ctx, flow, v6);
-  if (claim == CLAIM_NONE) return PASS_ON;
+  if (claim == CLAIM_NONE || claim == CLAIM_CLOSED) return PASS_ON;
   if (claim == CLAIM_COOKIE) return config.shared_cookies ? PASS_ON_WITH_COOKIE : TAKE;
   return flow->kind == FLOW_UDP ? TAKE_AS_PREVIOUS : TAKE;
 }
@@ -232,7 +232,7 @@ static __always_inline int serve(struct xdp_md* ctx, const struct link* link,
     // Data can overtake the making of its socket on the current server, above all with SYN
     // cookies. This server would answer it with a reset, so the packet goes back.
     const enum claim claim = find_claim(ctx, &flow, v6);
-    if (claim == CLAIM_NONE || (claim == CLAIM_COOKIE && gue->type == GUE_COOKIE_MATCHED)) {
+    if (claim == CLAIM_NONE || (claim != CLAIM_SOCKET && gue->type == GUE_COOKIE_MATCHED)) {
       count_destination(arrival->sender_index);
       send_on(ctx, link, arrival, &arrival->sender, tunnel_v6);
       return finish(kOutcomeReturned, XDP_TX);
