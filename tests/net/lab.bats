@@ -19,7 +19,7 @@ left_nothing() {
   contains "$output" "has regained its share in steps"
   [[ $output =~ \ 0\ of\ [0-9]+\ long\ connections\ broke,\ to\ s1\ s3 ]]
   contains "$output" "all three drop it"
-  contains "$output" "no connection breaks"
+  [[ $output == *"forged SYNs"*"bucketctl drain s3"*"no connection breaks"*"the SYN flood ends"* ]]
   contains "$output" "the rollout went back"
   contains "$output" "off on all four servers"
   contains "$output" "has taken them all back"
