@@ -118,11 +118,12 @@ bool is_request_flood(const Parameters& parameters, const Requests& flood, int v
   http::LineParser parser;
   for (int i = 0; i < flood.count + visitors; ++i) {
     const bool visits = i >= flood.count;
-    parser.parse(fmt::format(
+    const std::string line = fmt::format(
         R"(10.{}.{}.1 - - [17/May/2015:10:05:03 +0000] "GET {} HTTP/1.1" 200 1 "-" "{}")",
         visits ? 1 : 2, i % (visits ? 200 : flood.clients),
         fmt::format(fmt::runtime(visits ? "/post/{}" : flood.target), 1'000'000 + i * 7919),
-        visits ? "Mozilla/5.0 Other" : flood.agent));
+        visits ? "Mozilla/5.0 Other" : flood.agent);
+    parser.parse(line);
     requests::Sample& sample = samples.emplace_back(requests::Sample::of(parser.request()));
     sample.time_ns = i % flood.count / flood.per_second * 1e9;
     sample.standing = visits ? Standing::user : Standing::unproven;
