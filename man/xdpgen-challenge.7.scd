@@ -102,6 +102,8 @@ and closed unanswered. All packets are learnt from, so this holds at any samplin
 
 # LIMITS
 
+- The challenges that *fpscan* writes have no *ratelimit*. If a UDP service, such as QUIC or NTP,
+  is better left unprotected than closed to most newcomers, name it in *--allow*.
 - If some of a UDP service's replies leave by this interface and some by another, the clients
   of the second kind look like newcomers. Name them in *--allow*.
 - A forger who reuses its addresses gets through to a UDP service, other than DNS, that answers
