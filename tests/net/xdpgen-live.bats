@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # xdpgen sample | fpscan --watch | xdpgen load
+# Runs alone.
 load xdpgen
 
 FLOOD_SENDER=02:00:00:00:00:66
@@ -15,6 +16,8 @@ start_pipeline() {
   start_on server sh -c 'exec xdpgen load eth1 <rulesets'
   pipeline+=($!)
   eventually status_is '.samplers > 0' true
+  # Without some calm, a watcher cannot tell a flood from a busy service that never replies.
+  sleep 3
 }
 
 # A real server, and a client that keeps asking until the file `finished` appears.

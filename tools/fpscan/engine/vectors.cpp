@@ -14,6 +14,12 @@ constexpr std::size_t kMostVectorsOfAKind = 16;
 
 bool is_unproven(const Observation& row) { return row.standing == Standing::unproven; }
 
+bool lists_values(const Pattern& pattern) {
+  return std::ranges::any_of(pattern, [](const Condition& condition) {
+    return !condition.is_range && condition.values.size() > 1;
+  });
+}
+
 Rows during(const Activity& activity, const Rows& rows) {
   return rows_where(rows, [&](const Observation& row) { return activity.includes(row); });
 }
@@ -103,7 +109,8 @@ class Search {
     std::optional<Vector> best;
     double best_worth = 0;
     for (Cluster& cluster : find_clusters(front_end_, mined)) {
-      if (best_worth >= (1 - parameters_.least_vector) * mined.size()) break;
+      const bool may_be_several = best && lists_values(best->block.pattern);
+      if (!may_be_several && best_worth >= (1 - parameters_.least_vector) * mined.size()) break;
       if (is_negligible(cluster.rows.size() * row_weight)) continue;
       const auto verdict = judge.examine(cluster, row_weight);
       if (!verdict) continue;
@@ -113,8 +120,12 @@ class Search {
       const double worth = block.is_safe ? front_end_.matching(block.pattern, mined).size() *
                                                (block.is_alien ? 1 : lesser)
                                          : cluster.rows.size() * lesser * lesser * lesser;
-      if (worth <= best_worth) continue;
-      best_worth = worth;
+      // A list can join unlike vectors. A part with a service of its own is taken out first.
+      const bool is_own_vector = may_be_several && block.is_safe && !lists_values(block.pattern) &&
+                                 block.service.size() > best->block.service.size() &&
+                                 cluster.rows.size() >= parameters_.stray_share * mined.size();
+      if (worth <= best_worth && !is_own_vector) continue;
+      best_worth = std::max(worth, best_worth);
       best = {std::move(cluster.description), std::move(block), {}, *verdict};
     }
     if (!best) return false;

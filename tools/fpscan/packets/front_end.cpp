@@ -277,7 +277,10 @@ double PacketFrontEnd::chance(std::uint8_t kind, const Pattern& service, const P
   if (to_one_port && !seen_enough && !caution_.has_seen_calm) return 1;
   // For these, a challenge costs users nothing, so a block must be safe whoever they are.
   const bool challenge_is_exact = caution_.provable[kind] && (is_tcp_kind(sort) || is_query(sort));
-  const bool may_copy_users = has_clients && (!seen_enough || challenge_is_exact);
+  // A forger picks its addresses freely, so a list of them is no better than a challenge.
+  const bool lists_senders =
+      caution_.provable[kind] && find_condition(pattern, mined_.size() - 1) != nullptr;
+  const bool may_copy_users = has_clients && (!seen_enough || challenge_is_exact || lists_senders);
   double chance = 1;
   for (const Likelihood& grade : Grader(parameters, sort, ip_version_, service, pattern).grades()) {
     chance *= may_copy_users ? std::max(grade.all, grade.one) : grade.one;
