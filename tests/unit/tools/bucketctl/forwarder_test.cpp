@@ -58,6 +58,7 @@ class Node {
  private:
   static std::vector<Endpoint> vips(int more) {
     std::vector<Endpoint> all;
+    all.reserve(kMaxVips);
     for (int i = 0; i < more; ++i)
       all.push_back(parse_vip(fmt::format("2001:db8::{}:1", i + 1), {}));
     for (const char* vip : {"203.0.113.7:443", "2001:db8::1", "127.0.0.1"})
