@@ -87,9 +87,14 @@ std::string number_term(const rules::FieldRow& row, const Condition& condition) 
   return one_of(row.name, values);
 }
 
+Rows::const_iterator find_member(const Rows& members, const MinedField& field, Value value) {
+  return std::ranges::find_if(
+      members, [&](auto* row) { return read_field(field, sample_of(*row)) == value; });
+}
+
+// For a condition of one value, which the members meet.
 const Sample& member_with(const Rows& members, const MinedField& field, Value value) {
-  const auto has_it = [&](auto* row) { return read_field(field, sample_of(*row)) == value; };
-  return sample_of(**std::ranges::find_if(members, has_it));
+  return sample_of(**find_member(members, field, value));
 }
 
 std::string dns_term(const Sample& sample, std::size_t labels) {
@@ -138,8 +143,10 @@ std::string take_term(std::span<const Condition>& rest, const Rows& members) {
     case Reading::dns_suffix:
       return dns_term(member_with(members, field, condition.values[0]), field.at);
     case Reading::source:
+      // A listed sender whose packets all fail another condition is no member, and is left out.
       for (const Value value : condition.values) {
-        values.push_back(to_string(member_with(members, field, value).source));
+        const auto member = find_member(members, field, value);
+        if (member != members.end()) values.push_back(to_string((*member)->source));
       }
       std::ranges::sort(values);
       return one_of("ip.src", values);
